@@ -1,0 +1,24 @@
+PYTHON ?= python3
+PLAIN = .venv-plain
+DEV = .venv
+
+.PHONY: demo test lint
+
+demo: $(PLAIN)/installed
+	$(PLAIN)/bin/textdet detect docs/images/sample.jpg --draw out
+	@echo "The boxes are drawn in out/sample.jpg"
+
+test: $(DEV)/installed
+	$(DEV)/bin/pytest
+
+lint: $(DEV)/installed
+	$(DEV)/bin/ruff check .
+	$(DEV)/bin/ruff format --check .
+	$(DEV)/bin/mypy
+
+$(PLAIN)/installed: PACKAGE = .
+$(DEV)/installed: PACKAGE = .[dev]
+$(PLAIN)/installed $(DEV)/installed: setup.cfg pyproject.toml
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/pip install --quiet --no-compile --editable '$(PACKAGE)'
+	touch $@

@@ -1,0 +1,34 @@
+"""Faults that the user can put right, each worded to stand alone on one line."""
+
+from importlib.util import find_spec
+
+
+class TextDetError(Exception):
+    """Base of every fault that the command line prints without a traceback."""
+
+
+class PictureError(TextDetError, ValueError):
+    """A picture or a video is missing, broken or of a kind that cannot be read."""
+
+
+class LabelError(TextDetError, ValueError):
+    """A data set or a label file is missing or malformed."""
+
+
+class ModelError(TextDetError, ValueError):
+    """A model is unknown, broken or not one of ours."""
+
+
+class OutputError(TextDetError):
+    """A result cannot be written where it was asked for without destroying something."""
+
+
+class MissingExtraError(TextDetError, ImportError):
+    """An optional part of the package is not installed."""
+
+
+def require_keras(purpose: str) -> None:
+    if find_spec("keras") is None:
+        raise MissingExtraError(
+            f"{purpose} needs Keras: install keras-textdet with its 'train' extra"
+        )
