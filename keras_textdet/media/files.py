@@ -1,0 +1,36 @@
+"""Finding files in folders."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+PICTURE_SUFFIXES = frozenset(
+    ".avif .bmp .gif .heic .heif .jfif .jpeg .jpg .pbm .pgm .png .ppm .tif .tiff .webp".split()
+)
+VIDEO_SUFFIXES = frozenset(".3gp .avi .flv .m4v .mkv .mov .mp4 .mpeg .mpg .mts .webm .wmv".split())
+
+
+def is_video(path: Path) -> bool:
+    return path.suffix.lower() in VIDEO_SUFFIXES
+
+
+def is_picture(path: Path) -> bool:
+    return path.suffix.lower() in PICTURE_SUFFIXES
+
+
+def natural_order(name: str) -> list[str | int]:
+    """A sort key that puts img_2 before img_10."""
+    return [int(part) if i % 2 else part for i, part in enumerate(re.split(r"([0-9]+)", name))]
+
+
+def visible_files(folder: Path, _above: frozenset[Path] = frozenset()) -> Iterator[Path]:
+    """Every file under a folder, in natural order, but for hidden ones such as macOS leaves."""
+    if not folder.is_dir() or (real := folder.resolve()) in _above:  # a link back up
+        return
+    for path in sorted(folder.iterdir(), key=lambda path: natural_order(path.name)):
+        if path.name.startswith("."):
+            continue
+        if path.is_dir():
+            yield from visible_files(path, _above | {real})
+        else:
+            yield path

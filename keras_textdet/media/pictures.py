@@ -1,0 +1,111 @@
+"""The one way in for pictures: a path, bytes, a PIL image or an array."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import DTypeLike
+from PIL import Image
+
+from keras_textdet.arrays import Array, Pixels
+from keras_textdet.errors import PictureError
+from keras_textdet.media import decoding
+from keras_textdet.media.colour import array_to_rgb
+from keras_textdet.media.warping import resize
+
+REDUCED_DECODING_ABOVE = 3e6  # pixels
+
+
+class Picture:
+    """RGB pixels as a viewer shows them. `page` counts from 1, in a file that has several."""
+
+    def __init__(self, pixels: Pixels, page: int | None = None) -> None:
+        self._pixels, self.page = pixels, page
+        self.size: tuple[int, int] = pixels.shape[1], pixels.shape[0]
+
+    @property
+    def pixels(self) -> Pixels:
+        return self._pixels
+
+    def resized(self, width: int, height: int) -> Pixels:
+        return resize(self._pixels, width, height)
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> Array:
+        return np.array(self.pixels, dtype) if copy else np.asarray(self.pixels, dtype)
+
+
+class _LargeJpeg(Picture):
+    """Decodes no more detail than is asked for: JPEG yields a half or a quarter much faster."""
+
+    def __init__(self, source: Path | bytes, name: str, header: Image.Image) -> None:
+        super().__init__(np.empty((0, 0, 3), np.uint8))
+        decoding.check_size(header)
+        self._source, self._name = source, name
+        self._step = -1 if decoding.orientation(header) > 4 else 1  # -1 swaps width and height
+        width, height = header.size[:: self._step]
+        self.size = width, height
+
+    @property
+    def pixels(self) -> Pixels:
+        return self.resized(*self.size)
+
+    def resized(self, width: int, height: int) -> Pixels:
+        if self._pixels.shape[1] < min(width, self.size[0]):
+            with decoding.opened(self._source, self._name) as image:
+                image.draft(None, (width, height) if self._step == 1 else (height, width))
+                self._pixels = decoding.decode(image)
+        return super().resized(width, height)
+
+
+PictureSource = str | os.PathLike | bytes | Image.Image | Array | Picture
+
+
+def open_picture(source: PictureSource) -> Picture:
+    """The picture. A file of several pages is refused, lest all but the first go unread."""
+    if isinstance(source, Picture):
+        return source
+    if isinstance(source, np.ndarray):
+        return Picture(array_to_rgb(source))
+    if isinstance(source, Image.Image):
+        with decoding.named_faults("the image"):
+            return Picture(decoding.decode(source))
+    picture = next(read_pages(source))
+    if picture.page:
+        raise PictureError(
+            f"{_name(source)}: has several pages; take them one by one from read_pages()"
+        )
+    return picture
+
+
+def read_pages(source: str | os.PathLike[str] | bytes) -> Iterator[Picture]:
+    """Each page of a TIFF, or the one picture of any other file."""
+    if not isinstance(source, str | os.PathLike | bytes | bytearray | memoryview):
+        raise PictureError(
+            f"expected a path, bytes, a PIL image or an array; received {type(source).__name__}"
+        )
+    encoded = Path(source) if isinstance(source, str | os.PathLike) else bytes(source)
+    with decoding.opened(encoded, _name(source)) as image:
+        if image.format in ("JPEG", "MPO") and image.width * image.height > REDUCED_DECODING_ABOVE:
+            yield _LargeJpeg(encoded, _name(source), image)
+            return
+        pages = getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
+        for page in range(pages):
+            if page:
+                image.seek(page)
+            yield Picture(decoding.decode(image), page + 1 if pages > 1 else None)
+
+
+def read_picture(source: PictureSource) -> Pixels:
+    """RGB pixels, as a viewer shows them."""
+    return open_picture(source).pixels
+
+
+def read_stored_pixels(path: Path) -> Pixels:
+    """RGB pixels as the file stores them, whatever its EXIF orientation."""
+    with decoding.opened(path, str(path)) as image:
+        return decoding.decode(image, upright=False)
+
+
+def _name(source: object) -> str:
+    return str(source) if isinstance(source, str | os.PathLike) else "the bytes given"
