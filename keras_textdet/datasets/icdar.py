@@ -1,0 +1,27 @@
+"""ICDAR 2015: `x1,y1,x2,y2,x3,y3,x4,y4,text` in `gt_NAME.txt`."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+
+from keras_textdet.datasets.labels import Region
+from keras_textdet.datasets.rows import DONT_CARE, is_dont_care, leading_numbers, transcription
+from keras_textdet.geometry.polygons import enclosing_quad
+
+
+def parse_row(row: str) -> Region:
+    fields = row.split(",")
+    numbers = leading_numbers(fields[:8])
+    if len(numbers) < 8:
+        raise ValueError("expected eight numbers and then the text, separated by commas")
+    text = transcription(fields[8:])
+    return Region(np.array(numbers, np.float32).reshape(4, 2), text, is_dont_care(text))
+
+
+def write(path: Path, regions: Iterable[Region]) -> None:
+    """Whole pixels, as the organisers' tools demand. Other polygons become their rectangles."""
+    with path.open("x", encoding="utf-8", newline="\n") as file:
+        for region in regions:
+            corners = np.rint(enclosing_quad(region.polygon)).astype(int).ravel()
+            print(*corners, DONT_CARE if region.ignored else region.text, sep=",", file=file)
