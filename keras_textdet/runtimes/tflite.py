@@ -1,0 +1,70 @@
+"""Runs a `.tflite` file with LiteRT."""
+
+import io
+import json
+import zipfile
+from pathlib import Path
+
+import numpy as np
+from ai_edge_litert.interpreter import Interpreter
+
+from keras_textdet.arrays import Maps, Pixels
+from keras_textdet.errors import ModelError
+from keras_textdet.runtimes.contract import Contract
+
+# A zip at the end of the file is TFLite's own way of carrying associated files.
+CONTRACT_FILE = "keras_textdet.json"
+
+
+def read_contract(content: bytes) -> Contract:
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        return Contract.from_stored(json.loads(archive.read(CONTRACT_FILE)))
+
+
+class TFLiteRuntime:
+    """An interpreter serves one call at a time, so calls that overlap each get their own."""
+
+    def __init__(self, path: Path, threads: int) -> None:
+        self._content, self._threads = path.read_bytes(), threads
+        try:
+            self.contract = read_contract(self._content)
+            self._idle = [_Session(self._content, threads)]
+        except ModelError as error:
+            raise ModelError(f"{path}: {error}") from None
+        except (zipfile.BadZipFile, KeyError, ValueError):
+            raise ModelError(f"{path}: cut short, or not exported by keras-textdet") from None
+
+    def __call__(self, pixels: Pixels) -> Maps:
+        try:
+            session = self._idle.pop()
+        except IndexError:
+            session = _Session(self._content, self._threads)
+        maps = session.run(pixels)
+        self._idle.append(session)
+        return maps
+
+
+class _Session:
+    def __init__(self, content: bytes, threads: int) -> None:
+        self._interpreter = Interpreter(model_content=content, num_threads=threads)
+        signature = self._interpreter.get_signature_runner()
+        self._input = signature.get_input_details()["pixels"]["index"]
+        self._outputs = signature.get_output_details()
+        self._shape: tuple[int, ...] = ()
+
+    def run(self, pixels: Pixels) -> Maps:
+        if pixels.shape != self._shape:
+            self._interpreter.resize_tensor_input(self._input, (1, *pixels.shape))
+            self._interpreter.allocate_tensors()
+            self._shape = pixels.shape
+        self._interpreter.set_tensor(self._input, pixels[None])
+        self._interpreter.invoke()
+        maps = {}
+        for name, details in self._outputs.items():
+            values = self._interpreter.get_tensor(details["index"])[0].astype(np.float32)
+            scale, zero_point = details["quantization"]
+            if scale:
+                values -= zero_point
+                values *= scale
+            maps[name] = values
+        return maps
