@@ -1,0 +1,65 @@
+"""Random crops of labelled pictures."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from keras_textdet.arrays import Array, Pixels, Polygon
+from keras_textdet.datasets.labels import Region
+from keras_textdet.media.warping import warp
+
+
+@dataclass(frozen=True)
+class Cropping:
+    """How crops are drawn from one source. Each share is a probability."""
+
+    scale: tuple[float, float] = (0.6, 1.7)
+    stretch: float = 1.25
+    degrees: float = 12.0
+    turned_share: float = 0.04  # by any angle at all
+    near_text_share: float = 0.75
+
+
+def random_crop(
+    pixels: Pixels,
+    regions: Sequence[Region],
+    size: int,
+    cropping: Cropping,
+    rng: np.random.Generator,
+    focus: Polygon | None = None,
+) -> tuple[Pixels, list[Region]]:
+    """A square crop that shows `focus`, if given, and the regions in its own coordinates."""
+    linear = _random_distortion(cropping, rng)
+    words = [region for region in regions if not region.ignored]
+    if focus is None and words and rng.random() < cropping.near_text_share:
+        focus = words[rng.integers(len(words))].polygon
+    if focus is not None:
+        anchor = focus.mean(0)
+        landing = rng.uniform(0.15, 0.85, 2) * size
+    else:
+        anchor = rng.uniform(0.05, 0.95, 2) * pixels.shape[1::-1]
+        landing = np.full(2, size / 2)
+    matrix = np.eye(3)
+    matrix[:2, :2], matrix[:2, 2] = linear, landing - linear @ anchor
+
+    moved = (region.moved(matrix) for region in regions)
+    visible = [r for r in moved if r.polygon.max(0).min() > 0 and r.polygon.min(0).max() < size]
+    return _warp(pixels, matrix, size, rng.integers(0, 256, 3).tolist()), visible
+
+
+def _random_distortion(cropping: Cropping, rng: np.random.Generator) -> Array:
+    scale = np.exp(rng.uniform(*np.log(cropping.scale)))
+    stretch = cropping.stretch ** rng.uniform(-0.5, 0.5)
+    degrees = rng.triangular(-1, 0, 1) * cropping.degrees
+    if rng.random() < cropping.turned_share:
+        degrees += rng.choice([90, 180, 270, rng.uniform(0, 360)])
+    return cv2.getRotationMatrix2D((0, 0), degrees, scale)[:, :2] * [stretch, 1 / stretch]
+
+
+def _warp(pixels: Pixels, matrix: Array, size: int, fill: list[int]) -> Pixels:
+    # Warping skips pixels when it shrinks by much, so it warps larger and then averages.
+    times = max(1, round(1 / np.sqrt(abs(np.linalg.det(matrix)))))
+    larger = warp(pixels, np.diag([times, times, 1]) @ matrix, (size * times, size * times), fill)
+    return cv2.resize(larger, (size, size), interpolation=cv2.INTER_AREA)

@@ -1,0 +1,60 @@
+"""What cameras and light do to a picture. None of it moves the text."""
+
+import cv2
+import numpy as np
+
+from keras_textdet.arrays import Pixels
+
+
+def recolour(pixels: Pixels, rng: np.random.Generator) -> Pixels:
+    """Random saturation, tint, contrast and brightness; at times other hues, or a negative."""
+    saturation = 0.0 if rng.random() < 0.05 else rng.uniform(0.5, 1.5)
+    mix = saturation * np.eye(3) + (1 - saturation) / 3
+    if rng.random() < 0.2:
+        mix = rng.permutation(mix)
+    contrast = np.exp(rng.uniform(-0.45, 0.3)) * (-1 if rng.random() < 0.05 else 1)
+    mix *= contrast * rng.uniform(0.92, 1.08, (3, 1))
+    offset = 118 * (1 - contrast) + rng.uniform(-30, 30)
+    return cv2.transform(pixels, np.column_stack([mix, np.full(3, offset)]))
+
+
+def blur(pixels: Pixels, sigma: float) -> Pixels:
+    return cv2.GaussianBlur(pixels, (0, 0), sigma)
+
+
+def add_noise(pixels: Pixels, strength: int, rng: np.random.Generator) -> Pixels:
+    noise = rng.integers(-strength, strength + 1, pixels.shape, np.int16)
+    return cv2.add(pixels, noise, dtype=cv2.CV_8U)
+
+
+def compress(pixels: Pixels, quality: int) -> Pixels:
+    encoded = cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, quality])[1]
+    return np.asarray(cv2.imdecode(encoded, cv2.IMREAD_COLOR))
+
+
+def degrade(pixels: Pixels, rng: np.random.Generator) -> Pixels:
+    """The mild mixture that every training crop goes through."""
+    pixels = recolour(pixels, rng)
+    if rng.random() < 0.12:
+        pixels = blur(pixels, rng.uniform(0.4, 1.2))
+    if rng.random() < 0.12:
+        pixels = add_noise(pixels, int(rng.integers(3, 16)), rng)
+    if rng.random() < 0.1:
+        pixels = compress(pixels, int(rng.integers(25, 80)))
+    return pixels
+
+
+def shade(pixels: Pixels, rng: np.random.Generator) -> Pixels:
+    """Uneven light."""
+    light = rng.integers(165, 256, (3, 3, 1), np.uint8).repeat(3, 2)
+    return cv2.multiply(pixels, cv2.resize(light, pixels.shape[1::-1]), scale=1 / 240)
+
+
+def photograph(pixels: Pixels, rng: np.random.Generator) -> Pixels:
+    """Makes a drawn scene look taken by a camera. Some stay clean, as screenshots are."""
+    if rng.random() < 0.25:
+        return pixels
+    pixels = blur(shade(pixels, rng), rng.uniform(0.3, 1.0))
+    if rng.random() < 0.5:
+        pixels = add_noise(pixels, int(rng.integers(2, 12)), rng)
+    return compress(pixels, int(rng.integers(30, 95))) if rng.random() < 0.6 else pixels

@@ -1,0 +1,55 @@
+"""The input of `model.fit`."""
+
+import os
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from keras_textdet.datasets import Dataset, read_dataset
+from keras_textdet.training.batches import Batches
+from keras_textdet.training.sources import Photos, Source
+
+if TYPE_CHECKING:
+    from keras_textdet.models import TextModel
+
+PREFETCHED_BATCHES = 4
+
+
+def dataset(
+    data: str | os.PathLike[str] | Dataset | Mapping[Source, float],
+    model: "TextModel",
+    *,
+    crop_size: int = 256,
+    batch_size: int = 16,
+    seed: int = 0,
+    first_step: int = 0,
+) -> Any:
+    """Endless augmented batches with the model's targets; give `fit` a `steps_per_epoch`.
+
+    `data` is a labelled folder, a `Dataset`, or a mapping of sources to their weights. The result
+    is a `tf.data.Dataset` on the TensorFlow backend, and a generator on the others.
+    """
+    import keras
+
+    if isinstance(data, str | os.PathLike):
+        data = read_dataset(data, model.contract.unit)
+    sources: Mapping[Source, float] = {Photos(data): 1} if isinstance(data, Dataset) else data
+    batches = Batches(sources, model.contract, crop_size, batch_size, seed)
+    if keras.backend.backend() == "tensorflow":
+        return _as_tf_data(batches, first_step)
+    return batches.starting_at(first_step)
+
+
+def _as_tf_data(batches: Batches, first_step: int) -> Any:
+    import tensorflow as tf
+
+    example = batches(first_step)
+    arrays = tf.nest.flatten(example)
+
+    def load(step: Any) -> Any:
+        tensors = tf.numpy_function(
+            lambda step: tf.nest.flatten(batches(int(step))), [step], [a.dtype for a in arrays]
+        )
+        shaped = [tf.ensure_shape(t, a.shape) for t, a in zip(tensors, arrays, strict=True)]
+        return tf.nest.pack_sequence_as(example, shaped)
+
+    return tf.data.Dataset.counter(first_step).map(load).prefetch(PREFETCHED_BATCHES)
