@@ -1,0 +1,3 @@
+from keras_textdet.cli import main
+
+main()

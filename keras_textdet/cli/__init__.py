@@ -1,0 +1,37 @@
+"""The `textdet` command: it parses arguments and prints."""
+
+import logging
+import sys
+
+import typer
+
+from keras_textdet.cli.console import complain, silence_native_libraries
+from keras_textdet.cli.detect import detect
+from keras_textdet.cli.evaluate import evaluate
+from keras_textdet.cli.models import models
+from keras_textdet.cli.synth import synth
+from keras_textdet.errors import TextDetError
+
+app = typer.Typer(
+    help="Find the text in photos and video.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+app.command()(detect)
+app.command("eval")(evaluate)
+app.command()(synth)
+app.command()(models)
+
+
+def main() -> None:
+    silence_native_libraries()
+    handler = logging.StreamHandler()
+    handler.setFormatter(logging.Formatter("textdet: %(message)s"))
+    handler.addFilter(logging.Filter("keras_textdet"))
+    logging.getLogger().addHandler(handler)
+    try:
+        app(prog_name="textdet")
+    except (TextDetError, OSError) as fault:
+        complain(fault)
+        sys.exit(1)

@@ -1,0 +1,39 @@
+"""Standard error: faults and progress. Standard output holds results alone."""
+
+import os
+import sys
+import warnings
+from collections.abc import Iterable, Iterator
+from typing import TypeVar
+
+Item = TypeVar("Item")
+
+
+def complain(fault: Exception) -> None:
+    is_file_fault = isinstance(fault, OSError) and fault.filename
+    message = f"{fault.filename}: {fault.strerror}" if is_file_fault else str(fault)  # type: ignore[attr-defined]
+    print("textdet:", *message.splitlines(), file=sys.stderr)
+
+
+def with_progress(items: Iterable[Item], total: int | None, action: str) -> Iterator[Item]:
+    """A bar on a terminal, and nothing elsewhere."""
+    if total == 1 or not sys.stderr.isatty():
+        yield from items
+        return
+    from rich import console, progress  # not at the top: it would slow every start
+
+    with progress.Progress(
+        *progress.Progress.get_default_columns(),
+        progress.MofNCompleteColumn(),
+        console=console.Console(stderr=True, soft_wrap=True),
+        transient=True,
+        redirect_stdout=sys.stdout.isatty(),
+    ) as bar:
+        yield from bar.track(items, total, description=action)
+
+
+def silence_native_libraries() -> None:
+    """LiteRT, TensorFlow and the codecs chatter on descriptor 2. Python's messages still pass."""
+    sys.stderr = os.fdopen(os.dup(2), "w", 1, sys.stderr.encoding, "backslashreplace")
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
+    warnings.filterwarnings("ignore", module="PIL")  # a damaged file already gets its one line
