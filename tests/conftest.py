@@ -1,0 +1,43 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+from pictures import SIGN_WORDS, written
+
+from keras_textdet import Detector
+
+settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def data():
+    folder = os.environ.get("TEXTDET_DATA")
+    if not folder or not Path(folder).is_dir():
+        pytest.skip("set TEXTDET_DATA to the folder of real data sets")
+    return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def detector():
+    return Detector()
+
+
+@pytest.fixture
+def sign():
+    """A picture of five words, and their boxes in reading order."""
+    return written((480, 320), SIGN_WORDS)
+
+
+@pytest.fixture
+def labelled_folder(tmp_path, sign):
+    """Three copies of the sign, labelled as ICDAR 2015 is."""
+    image, boxes = sign
+    folder = tmp_path / "signs"
+    folder.mkdir()
+    for number in (1, 2, 3):
+        image.save(folder / f"img_{number}.png")
+        rows = [",".join(map(str, box.astype(int).ravel())) + ",word\n" for box in boxes]
+        (folder / f"gt_img_{number}.txt").write_text("".join(rows))
+    return folder

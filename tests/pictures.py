@@ -1,0 +1,56 @@
+"""Pictures with known text, and ways to compare boxes and run the command."""
+
+import json
+import subprocess
+import sys
+
+import numpy as np
+import shapely
+from PIL import Image, ImageDraw, ImageFont
+
+from keras_textdet.geometry.polygons import rectangle
+
+SIGN_WORDS = [
+    ("FRESH", 40, 30, 48),
+    ("BREAD", 240, 30, 48),
+    ("Open", 40, 130, 36),
+    ("daily", 160, 130, 36),
+    ("Bakery", 250, 230, 40),
+]
+TEXTDET = [sys.executable, "-m", "keras_textdet"]
+
+
+def written(size, words, ink=(20, 30, 70), ground=(235, 230, 215), mode="RGB"):
+    """`words` are (text, x, y, size). Returns the image and a quad round each."""
+    image = Image.new(mode, size, ground)
+    draw, boxes = ImageDraw.Draw(image), []
+    for text, x, y, font_size in words:
+        font = ImageFont.load_default(font_size)
+        draw.text((x, y), text, ink, font)
+        boxes.append(rectangle(*draw.textbbox((x, y), text, font)))
+    return image, np.array(boxes)
+
+
+def ious(first, second):
+    first, second = shapely.polygons(np.array(first)), shapely.polygons(np.array(second))
+    shared = shapely.area(shapely.intersection(first, second))
+    return shared / (shapely.area(first) + shapely.area(second) - shared)
+
+
+def assert_same_boxes(quads, expected, least_iou=0.55):
+    """The same boxes, in the same order."""
+    assert len(quads) == len(expected)
+    assert ious(quads, expected).min() >= least_iou
+
+
+def textdet(*arguments, cwd=None):
+    command = [*TEXTDET, *map(str, arguments)]
+    return subprocess.run(command, cwd=cwd, capture_output=True, text=True, timeout=200)
+
+
+def records(result):
+    return [json.loads(line) for line in result.stdout.splitlines()]
+
+
+def quads_of(record):
+    return np.array([box["quad"] for box in record["boxes"]])

@@ -1,0 +1,85 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import shapely
+
+from keras_textdet import training
+from keras_textdet.datasets import Region, read_dataset
+from keras_textdet.errors import LabelError
+from keras_textdet.geometry.polygons import rectangle
+from keras_textdet.runtimes.contract import Contract
+from keras_textdet.training.batches import Batches
+from keras_textdet.training.crops import random_crop
+
+WORDS, LINES = Contract("rbox", 4), Contract("rbox", 4, "line")
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_crops_labels_follow_its_pixels(seed):
+    pixels = np.zeros((2000, 2000, 3), np.uint8)
+    pixels[930:970, 920:980] = 255
+    cropping = training.Cropping(scale=(0.4, 1), turned_share=0.5, near_text_share=1)
+    regions = [Region(rectangle(920, 930, 980, 970))]
+    crop, (region,) = random_crop(pixels, regions, 256, cropping, np.random.default_rng(seed))
+    white = np.argwhere(crop.min(2) > 127)[:, ::-1] + 0.5
+    label = shapely.Polygon(region.polygon)
+    assert len(white) == pytest.approx(label.area, rel=0.08)
+    np.testing.assert_allclose(white.mean(0), label.centroid.coords[0], atol=0.5)
+
+
+def test_a_batch_depends_on_its_seed_and_step_alone(labelled_folder):
+    def batches(seed):
+        scenes = training.Scenes(
+            training.SceneGenerator((192, 192), fonts=training.Fonts(folders=[]))
+        )
+        return Batches(
+            {training.Photos(read_dataset(labelled_folder)): 1, scenes: 1}, WORDS, 64, 8, seed
+        )
+
+    from_start = batches(0).starting_at(0)
+    first, second = next(from_start)[0], next(from_start)[0]
+    np.testing.assert_array_equal(next(batches(0).starting_at(1))[0], second)
+    assert not np.array_equal(first, second)
+    assert not np.array_equal(first, batches(1)(0)[0])
+
+
+def test_sources_are_mixed_by_weight():
+    class Counting:
+        drawn = 0
+
+        def crop(self, size, unit, serial, rng):
+            self.drawn += 1
+            return np.zeros((size, size, 3), np.uint8), []
+
+    rare, common = Counting(), Counting()
+    Batches({rare: 1, common: 3}, WORDS, 32, 800)(0)
+    assert common.drawn / rare.drawn == pytest.approx(3, rel=0.2)
+
+
+def test_words_and_lines_never_teach_one_head(labelled_folder):
+    with pytest.raises(LabelError, match="labelled by word, but the model finds lines"):
+        Batches({training.Photos(read_dataset(labelled_folder)): 1}, LINES)
+    scenes = training.Scenes(training.SceneGenerator((256, 256), 1, training.Fonts(folders=[])))
+    for unit, has_spaces in (("word", False), ("line", True)):
+        crops = [scenes.crop(128, unit, 0, np.random.default_rng(seed)) for seed in range(5)]
+        assert any(" " in region.text for _, regions in crops for region in regions) == has_spaces
+
+
+def test_the_cache_shrinks_labels_with_their_photo_and_keeps_to_its_size(labelled_folder):
+    first, second, _ = read_dataset(labelled_folder)
+    cache = training.PhotoCache(max_side=240, gigabytes=1.5 * 240 * 160 * 3 / 2**30)
+    pixels, regions = cache[first]
+    assert pixels.shape == (160, 240, 3)
+    np.testing.assert_allclose(regions[0].polygon, first.regions[0].polygon / 2)
+    assert cache[first][0] is pixels
+    assert cache[second][0] is not cache[second][0]
+
+
+def test_false_alarms_are_the_boxes_without_a_label(labelled_folder, detector):
+    dataset = read_dataset(labelled_folder)
+    photo = dataset.photos[0]
+    lacking = replace(dataset, photos=(replace(photo, regions=photo.regions[:-1]),))
+    ((_, quad),) = training.FalseAlarms(lacking, detector).alarms
+    np.testing.assert_allclose(quad, photo.regions[-1].polygon, atol=8)
+    assert not training.FalseAlarms(dataset, detector).alarms

@@ -1,0 +1,143 @@
+import json
+import subprocess
+import sys
+import zipfile
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+import shapely
+from pictures import assert_same_boxes, ious, written
+from PIL import Image
+
+from keras_textdet import Detections, Detector
+from keras_textdet.datasets import read_dataset
+from keras_textdet.errors import ModelError
+from keras_textdet.evaluation import predict, score
+from keras_textdet.inference.tiling import run_tiled
+from keras_textdet.runtimes.contract import Contract
+from keras_textdet.runtimes.tflite import CONTRACT_FILE
+from keras_textdet.zoo import CARDS
+
+
+def test_words_are_found_in_reading_order(detector, sign):
+    image, boxes = sign
+    assert_same_boxes(detector(image).quads, boxes)
+
+
+def test_the_shipped_model_on_real_validation_photos(detector, data):
+    photos = read_dataset(data / "icdar2015/train").split()[1]
+    assert score(photos, predict(detector, photos)).f > 0.74
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (1, 3000), (3000, 2), (33, 47), (720, 1280)])
+@pytest.mark.parametrize("level", [0, 128, 255])
+def test_no_text_gives_an_empty_result(detector, shape, level):
+    found = detector(np.full((*shape, 3), level, np.uint8))
+    assert (found.quads.shape, found.scores.shape, len(found.lines())) == ((0, 4, 2), (0,), 0)
+
+
+@pytest.mark.parametrize("zoom", [0.4, 2.5, 8.5])
+def test_boxes_are_in_the_pictures_own_pixels(detector, sign, zoom):
+    image, boxes = sign
+    resized = image.resize((round(480 * zoom), round(320 * zoom)), Image.Resampling.BICUBIC)
+    assert_same_boxes(detector(resized).quads, boxes * zoom, 0.5)
+
+
+def test_a_word_that_fills_twelve_megapixels(detector):
+    image, boxes = written((4000, 3000), [("STOP", 150, 600, 1500)])
+    assert_same_boxes(detector(image).quads, boxes)
+
+
+@pytest.mark.parametrize("degrees", [0, 90, 270])
+@pytest.mark.parametrize("size", [16, 40, 200])
+def test_a_tight_crop_of_one_word(detector, size, degrees):
+    image, (box,) = written((1000, 300), [("Market", 5, 5, size)])
+    crop = image.crop((*box[0] - 1, *box[2] + 1)).rotate(degrees, expand=True)
+    (quad,) = detector(crop).quads
+    assert shapely.Polygon(quad).area > 0.6 * crop.width * crop.height
+
+
+@pytest.mark.parametrize(("size", "font_size"), [((600, 6000), 18), ((3840, 2160), 15)])
+def test_small_text_in_a_large_picture_is_found_once(detector, size, font_size):
+    spots = [(x, y) for y in range(20, size[1] - 40, 47) for x in range(30, size[0] - 150, 310)]
+    image, boxes = written(size, [("Shipping", x, y, font_size) for x, y in spots])
+    assert_same_boxes(detector(image).quads, boxes, 0.5)
+
+
+@pytest.mark.parametrize("shape", [(1537, 40), (100, 5003), (3001, 2900)])
+def test_tiles_join_into_the_maps_of_one_pass(shape):
+    def every_fourth_pixel(pixels):
+        assert max(pixels.shape) <= 1536
+        assert pixels.shape[0] % 32 == pixels.shape[1] % 32 == 0
+        return {"score": pixels[::4, ::4].astype(np.float32)}
+
+    every_fourth_pixel.contract = Contract("rbox", 4)
+    pixels = np.random.default_rng(0).integers(0, 256, (*shape, 3), np.uint8)
+    np.testing.assert_array_equal(run_tiled(every_fourth_pixel, pixels)["score"], pixels[::4, ::4])
+
+
+def test_threshold_and_max_side(sign):
+    image, boxes = sign
+    assert len(Detector(threshold=1)(image)) == 0
+    assert len(Detector(max_side=24)(image)) == 0
+    assert_same_boxes(Detector(max_side=320)(image).quads, boxes)
+    with pytest.raises(ValueError, match="received 50"):
+        Detector(threshold=50)
+
+
+def test_eight_threads_get_what_one_does(detector, sign):
+    pictures = [sign[0].resize((300 + 23 * step, 320)) for step in range(24)]
+    with ThreadPoolExecutor(8) as pool:
+        assert list(pool.map(detector, pictures)) == [detector(picture) for picture in pictures]
+
+
+def test_detections_index_and_iterate():
+    found = Detections(np.arange(24).reshape(3, 4, 2), [0.25, 0.5, 1])
+    assert found[found.scores > 0.3] == found[1:] == found[1] + found[-1]
+    assert [(quad[0, 0], value) for quad, value in found] == [(0, 0.25), (8, 0.5), (16, 1)]
+    with pytest.raises(ValueError, match=r"received \(3, 4, 2\), \(2,\)"):
+        Detections(found.quads, [1, 1])
+
+
+def test_lines(detector, sign):
+    image, boxes = sign
+    lines = detector(image).lines()
+    assert len(lines) == 3
+    assert ious(lines.quads[0], [boxes[0, 0], boxes[1, 1], boxes[1, 2], boxes[0, 3]]) > 0.6
+
+
+def test_crops_are_straightened():
+    pixels = np.random.default_rng(0).integers(0, 256, (90, 90, 3), np.uint8)
+    quads = [[(10, 20), (70, 20), (70, 40), (10, 40)], [(10, 5), (30, 5), (30, 85), (10, 85)]]
+    level, upright = Detections(quads, [1, 1]).crops(pixels)
+    np.testing.assert_array_equal(level, pixels[20:40, 10:70])
+    np.testing.assert_array_equal(upright, np.rot90(pixels[5:85, 10:30]))
+
+
+def test_redaction_covers_all_the_ink_and_leaves_the_input(detector, sign):
+    pixels = np.array(sign[0])
+    redacted = detector.redact(pixels)
+    assert not redacted[(pixels != pixels[0, 0]).any(2)].any()
+    assert (redacted == pixels).mean() > 0.5
+    np.testing.assert_array_equal(pixels, sign[0])
+
+
+def test_bad_models_say_what_is_wrong(tmp_path):
+    content = CARDS["edge"].tflite.read_bytes()
+    (tmp_path / "short.tflite").write_bytes(content[:9000])
+    with zipfile.ZipFile(tmp_path / "newer.tflite", "w") as archive:
+        archive.writestr(CONTRACT_FILE, json.dumps({"format_version": 99}))
+    causes = {"short.tflite": "cut short", "newer.tflite": "upgrade", "none.tflite": "no such file"}
+    for name, cause in (causes | {"egde": r"zoo name \(edge\)"}).items():
+        with pytest.raises(ModelError, match=cause):
+            Detector(tmp_path / name)
+
+
+def test_detecting_loads_neither_keras_nor_tensorflow():
+    program = (
+        "import sys, numpy, keras_textdet.cli, keras_textdet.training\n"
+        "keras_textdet.Detector()(numpy.zeros((9, 9), 'uint8'))\n"
+        "print(sorted({'keras', 'tensorflow'} & set(sys.modules)))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "[]\n"

@@ -1,0 +1,69 @@
+import json
+from pathlib import Path
+
+import pytest
+from pictures import textdet
+
+from keras_textdet.datasets import Photo, Region
+from keras_textdet.evaluation import Counts, score
+from keras_textdet.geometry.polygons import rectangle
+
+
+def counts(protocol, detections, words=(), dont_cares=()):
+    """Every box is a (left, right) span of one row."""
+    regions = [Region(rectangle(left, 0, right, 10)) for left, right in words]
+    regions += [Region(rectangle(left, 0, right, 10), ignored=True) for left, right in dont_cares]
+    quads = [rectangle(left, 0, right, 10) for left, right in detections]
+    return score([Photo(Path("a.jpg"), tuple(regions))], [quads], protocol)
+
+
+@pytest.mark.parametrize(
+    ("detections", "words", "dont_cares", "expected"),
+    [
+        ([(0, 51)], [(0, 100)], [], Counts(1, 1, 1, 1)),
+        ([(0, 50)], [(0, 100)], [], Counts(1, 0, 1, 0)),
+        ([(0, 100), (1, 100)], [(0, 100)], [], Counts(2, 1, 1, 1)),
+        ([(0, 100)], [], [(0, 51)], Counts()),
+        ([(0, 100)], [], [(0, 40), (60, 100)], Counts(1, 0, 0, 0)),
+        ([], [(0, 100)], [], Counts(0, 0, 1, 0)),
+        ([(5, 5)], [(0, 100)], [], Counts(1, 0, 1, 0)),
+    ],
+)
+def test_iou(detections, words, dont_cares, expected):
+    assert counts("iou", detections, words, dont_cares) == expected
+
+
+@pytest.mark.parametrize(
+    ("detections", "words", "dont_cares", "expected"),
+    [
+        ([(0, 100)], [(0, 20), (80, 90)], [], Counts(1, 1, 2, 2)),
+        ([(0, 100)], [(0, 29)], [], Counts(1, 0, 1, 0)),
+        ([(0, 100)], [(0, 20)], [(50, 70)], Counts(0, 0, 1, 1)),
+        ([(0, 25), (50, 75)], [(0, 100)], [], Counts(2, 2, 1, 1)),
+        ([(0, 30), (0, 30)], [(0, 100)], [], Counts(2, 2, 1, 0)),
+        ([(0, 30)], [], [], Counts(1, 0, 0, 0)),
+    ],
+)
+def test_coverage(detections, words, dont_cares, expected):
+    assert counts("coverage", detections, words, dont_cares) == expected
+
+
+def test_nothing_scores_zero():
+    assert (Counts().precision, Counts().recall, Counts().f) == (0, 0, 0)
+
+
+def test_pixellink_scores_as_it_does_with_the_organisers_script(data):
+    results = data / "reference/pixellink_icdar2015_results.zip"
+    scores = json.loads(
+        textdet("eval", data / "icdar2015/test", "--predictions", results, "--json").stdout
+    )
+    assert [round(scores[name], 5) for name in ("precision", "recall", "f")] == [
+        0.82893,
+        0.81656,
+        0.8227,
+    ]
+
+
+def test_eval_runs_the_default_model(labelled_folder):
+    scores = json.loads(textdet("eval", labelled_folder, "--json").stdout)
+    assert (scores["f"], scores["labels"]) == (1, 15)

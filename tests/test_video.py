@@ -1,0 +1,157 @@
+import json
+import shutil
+import socket
+import subprocess
+import time
+from contextlib import closing, contextmanager
+
+import numpy as np
+import pytest
+from pictures import TEXTDET, assert_same_boxes, quads_of, records, textdet
+
+from keras_textdet.errors import PictureError
+from keras_textdet.media.video import public_name, read_frames
+
+FFMPEG = ["ffmpeg", "-nostdin", "-loglevel", "error"]
+needs_ffmpeg = pytest.mark.skipif(not shutil.which("ffmpeg"), reason="install ffmpeg")
+needs_server = pytest.mark.skipif(not shutil.which("mediamtx"), reason="install mediamtx")
+
+
+def ffmpeg(options, cwd):
+    subprocess.run([*FFMPEG, *options.split()], cwd=cwd, check=True)
+
+
+@pytest.fixture
+def clip(tmp_path, sign):
+    """Twelve frames of the sign, at ten a second."""
+    sign[0].save(tmp_path / "sign.png")
+    ffmpeg("-loop 1 -r 10 -i sign.png -frames:v 12 -pix_fmt yuv420p -bf 0 -g 4 clip.mp4", tmp_path)
+    return tmp_path / "clip.mp4"
+
+
+@needs_ffmpeg
+def test_a_file_gives_every_frame(detector, clip, sign):
+    frames = list(detector.stream(clip))
+    assert [frame.index for frame, _ in frames] == list(range(12))
+    np.testing.assert_allclose([frame.time for frame, _ in frames], np.arange(12) / 10, atol=1e-3)
+    frame, found = frames[-1]
+    assert np.abs(np.asarray(frame).astype(int) - sign[0]).mean() < 4
+    assert_same_boxes(found.quads, sign[1])
+
+
+@needs_ffmpeg
+def test_a_phones_rotation_flag(detector, clip, sign):
+    ffmpeg("-i clip.mp4 -vf transpose=clock stored.mp4", clip.parent)
+    modern = b"-display_rotation" in subprocess.check_output([*FFMPEG, "-h", "full"])
+    if modern:
+        ffmpeg("-display_rotation 90 -i stored.mp4 -c copy phone.mp4", clip.parent)
+    else:
+        ffmpeg("-i stored.mp4 -c copy -metadata:s:v rotate=90 phone.mp4", clip.parent)
+    _, found = next(detector.stream(clip.parent / "phone.mp4"))
+    assert_same_boxes(found.quads, sign[1])
+
+
+@needs_ffmpeg
+def test_the_command_draws_and_redacts_a_video(clip, sign):
+    result = textdet("detect", "clip.mp4", "--draw", "out", "--redact", "safe", cwd=clip.parent)
+    assert [(r["frame"], r["time"]) for r in records(result)] == [(i, i / 10) for i in range(12)]
+    assert_same_boxes(quads_of(records(result)[5]), sign[1])
+    assert len(list(read_frames(clip.parent / "out/clip.mp4"))) == 12
+    x, y = sign[1][0].mean(0).astype(int)
+    redacted = [
+        frame.pixels[y, x - 30 : x + 30] for frame in read_frames(clip.parent / "safe/clip.mp4")
+    ]
+    assert (len(redacted), np.max(redacted) < 25) == (12, True)
+
+
+@needs_ffmpeg
+def test_a_video_cut_short_is_reported(clip):
+    ffmpeg("-stream_loop 20 -i clip.mp4 -c copy -movflags faststart long.mp4", clip.parent)
+    content = (clip.parent / "long.mp4").read_bytes()
+    clip.write_bytes(content[: len(content) // 2])
+    with pytest.raises(PictureError, match="ends at"):
+        list(read_frames(clip))
+
+
+@pytest.mark.parametrize(
+    ("url", "shown"),
+    [
+        ("rtsp://admin:hunter2@127.0.0.1:554/live", "rtsp://127.0.0.1:554/live"),
+        ("rtsp://admin:h@n/t#r?2@127.0.0.1/live", "rtsp://127.0.0.1/live"),
+        ("http://127.0.0.1/video?user=a&pwd=hunter2", "http://127.0.0.1/video"),
+        ("rtsp://127.0.0.1/user=admin_password=hunter2_channel=1", "rtsp://127.0.0.1/"),
+        ("http://127.0.0.1/video?pwd=hun@ter2", "http://..."),
+    ],
+)
+def test_passwords_are_left_out_of_names(url, shown):
+    assert public_name(url) == shown
+
+
+@contextmanager
+def running(command, **options):
+    with subprocess.Popen(command, **options) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+@pytest.fixture
+def rtsp(clip):
+    """A local server's URL with a password, and a way to publish the clip on it."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    permissions = [{"action": "publish"}, {"action": "read"}]
+    config = dict.fromkeys(("rtmp", "hls", "webrtc", "srt"), False) | {
+        "rtspAddress": f"127.0.0.1:{port}",
+        "rtspTransports": ["tcp"],
+        "authInternalUsers": [{"user": "admin", "pass": "hunter2", "permissions": permissions}],
+        "paths": {"live": {}},
+    }
+    (clip.parent / "server.yml").write_text(json.dumps(config))
+    url = f"rtsp://admin:hunter2@127.0.0.1:{port}/live"
+    send = "-re -stream_loop 200 -i clip.mp4 -c copy -f rtsp -rtsp_transport tcp".split()
+
+    with running(["mediamtx", "server.yml"], cwd=clip.parent, stdout=subprocess.PIPE) as server:
+
+        def wait_for(message):
+            assert any(message in line for line in server.stdout)
+
+        @contextmanager
+        def publishing():
+            with running([*FFMPEG, *send, url], cwd=clip.parent):
+                wait_for(b"is publishing")
+                yield
+
+        wait_for(str(port).encode())
+        yield url, publishing
+
+
+@needs_ffmpeg
+@needs_server
+def test_a_stream_drops_frames_and_reconnects(detector, rtsp, sign, caplog):
+    url, publishing = rtsp
+    with closing(detector.stream(url)) as stream:
+        with publishing():
+            first, _ = next(stream)
+            time.sleep(1.5)
+            assert next(stream)[0].index > first.index + 3
+        with publishing():
+            results = [next(stream) for _ in range(5)]
+    assert_same_boxes(results[-1][1].quads, sign[1])
+    assert "reconnecting" in caplog.text
+    assert "hunter2" not in caplog.text
+
+
+@needs_ffmpeg
+@needs_server
+def test_the_command_never_shows_a_password(rtsp):
+    url, publishing = rtsp
+    with publishing():
+        with running([*TEXTDET, "detect", url], stdout=subprocess.PIPE) as process:
+            assert json.loads(process.stdout.readline())["source"] == url.replace(
+                "admin:hunter2@", ""
+            )
+        refused = textdet("detect", url.replace("hunter2", "hunter3"))
+    assert (refused.returncode, len(refused.stderr.splitlines())) == (1, 1)
+    assert "hunter" not in refused.stderr
