@@ -51,6 +51,7 @@ def test_icdar_as_people_save_it(saved):
         (b"\n1,2,3,4,word", "line 2: expected eight numbers"),
         (b"1;2;3;4;5;6;7;8;word", "line 1: .* separated by commas"),
         (b"1,2,3,4,5,6,7,nan,word", "line 1: expected eight numbers"),
+        (b"1,2,3,4,5,6,7,8,9,10,11,12,word", "line 1: more than four corners"),
         (CLEAN.encode("utf-16"), "line 1: not UTF-8"),
     ],
 )
@@ -89,6 +90,7 @@ def test_total_text_dont_care(mark):
 def test_total_text_refuses_to_guess_between_text_and_a_corner():
     with pytest.raises(ValueError, match="cannot tell the text"):
         total_text.parse_row("0,0,9,0,9,9,5,000")
+    assert total_text.parse_row('0,0,9,0,9,9,"5,000"').text == "5,000"
 
 
 @given(st.integers(1, 900), st.integers(1, 900), st.floats(-1.5, 1.5), st.booleans())

@@ -128,6 +128,7 @@ def test_arrays(detector, sign):
         (np.zeros((40, 50, 3)), "received float64"),
         (None, "received NoneType"),
         (b"", "not a picture"),
+        ("rtsp://admin:hunter2@127.0.0.1/live", "^rtsp://127.0.0.1/live: a URL"),
         ("nowhere.jpg", "nowhere.jpg: No such file"),
     ],
 )

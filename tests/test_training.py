@@ -131,3 +131,24 @@ print(*history.history["loss"])
     output = subprocess.check_output([sys.executable, "-c", program], env=environment)
     first, second = map(float, output.split())
     assert second < first
+
+
+def test_the_process_ends_when_fit_fails_while_batches_are_being_made():
+    program = """
+import time, keras, numpy
+from keras_textdet import training
+from test_training import tiny_model
+
+class Slow:
+    def crop(self, size, unit, serial, rng):
+        time.sleep(0.5 * (serial > 1))
+        return numpy.zeros((size, size, 3), "uint8"), []
+
+model = tiny_model()
+failing = keras.callbacks.LambdaCallback(on_train_batch_end=lambda step, logs: 1 / (6 - step))
+batches = training.dataset({Slow(): 1}, model, crop_size=32, batch_size=1)
+model.fit(batches, steps_per_epoch=99, callbacks=[failing])
+"""
+    command = [sys.executable, "-c", program]
+    result = subprocess.run(command, cwd=Path(__file__).parent, capture_output=True, timeout=120)
+    assert (result.returncode, b"ZeroDivisionError" in result.stderr) == (1, True)

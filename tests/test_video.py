@@ -10,7 +10,8 @@ import pytest
 from pictures import TEXTDET, assert_same_boxes, quads_of, records, textdet
 
 from keras_textdet.errors import PictureError
-from keras_textdet.media.video import public_name, read_frames
+from keras_textdet.media.addresses import public_name
+from keras_textdet.media.video import read_frames
 
 FFMPEG = ["ffmpeg", "-nostdin", "-loglevel", "error"]
 needs_ffmpeg = pytest.mark.skipif(not shutil.which("ffmpeg"), reason="install ffmpeg")
@@ -80,6 +81,7 @@ def test_a_video_cut_short_is_reported(clip):
         ("rtsp://admin:h@n/t#r?2@127.0.0.1/live", "rtsp://127.0.0.1/live"),
         ("http://127.0.0.1/video?user=a&pwd=hunter2", "http://127.0.0.1/video"),
         ("rtsp://127.0.0.1/user=admin_password=hunter2_channel=1", "rtsp://127.0.0.1/"),
+        ("rtsp:/admin:hunter2@127.0.0.1/live", "rtsp://127.0.0.1/live"),
         ("http://127.0.0.1/video?pwd=hun@ter2", "http://..."),
     ],
 )

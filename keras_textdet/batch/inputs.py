@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from keras_textdet.media.addresses import is_live, public_name
 from keras_textdet.media.files import is_picture, is_video, visible_files
-from keras_textdet.media.video import is_live, public_name
 
 
 @dataclass(frozen=True)

@@ -12,11 +12,13 @@ from keras_textdet.geometry.polygons import enclosing_quad
 
 def parse_row(row: str) -> Region:
     fields = row.split(",")
-    numbers = leading_numbers(fields[:8])
+    numbers = leading_numbers(fields)
     if len(numbers) < 8:
         raise ValueError("expected eight numbers and then the text, separated by commas")
+    if 12 <= len(numbers) < len(fields) and fields[len(numbers)].strip():
+        raise ValueError("more than four corners; name a file of polygons NAME.jpg.txt")
     text = transcription(fields[8:])
-    return Region(np.array(numbers, np.float32).reshape(4, 2), text, is_dont_care(text))
+    return Region(np.array(numbers[:8], np.float32).reshape(4, 2), text, is_dont_care(text))
 
 
 def write(path: Path, regions: Iterable[Region]) -> None:

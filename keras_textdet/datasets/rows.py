@@ -29,7 +29,7 @@ def parse_rows(content: bytes, name: str, parse_row: Callable[[str], Region]) ->
 def leading_numbers(fields: list[str]) -> list[float]:
     numbers = []
     for field in fields:
-        field = field.strip().strip('"')
+        field = transcription([field])
         if not _NUMBER.fullmatch(field) or not math.isfinite(float(field)):
             break
         numbers.append(float(field))

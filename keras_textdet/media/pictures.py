@@ -11,6 +11,7 @@ from PIL import Image
 from keras_textdet.arrays import Array, Pixels
 from keras_textdet.errors import PictureError
 from keras_textdet.media import decoding
+from keras_textdet.media.addresses import is_url, public_name
 from keras_textdet.media.colour import array_to_rgb
 from keras_textdet.media.warping import resize
 
@@ -84,6 +85,8 @@ def read_pages(source: str | os.PathLike[str] | bytes) -> Iterator[Picture]:
         raise PictureError(
             f"expected a path, bytes, a PIL image or an array; received {type(source).__name__}"
         )
+    if isinstance(source, str | os.PathLike) and is_url(source):
+        raise PictureError(f"{public_name(source)}: a URL; give a file, or use Detector.stream")
     encoded = Path(source) if isinstance(source, str | os.PathLike) else bytes(source)
     with decoding.opened(encoded, _name(source)) as image:
         if image.format in ("JPEG", "MPO") and image.width * image.height > REDUCED_DECODING_ABOVE:

@@ -1,5 +1,6 @@
 """Frames from files, cameras and streams, and frames back into a file."""
 
+import atexit
 import logging
 import os
 import re
@@ -14,6 +15,7 @@ import cv2
 
 from keras_textdet.arrays import Pixels
 from keras_textdet.errors import PictureError
+from keras_textdet.media.addresses import is_camera, is_live, public_name
 from keras_textdet.media.pictures import Picture
 
 VideoSource = str | os.PathLike | int
@@ -30,24 +32,6 @@ class Frame(Picture):
     def __init__(self, bgr: Pixels, index: int, time: float, rate: float) -> None:
         super().__init__(cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB))
         self.index, self.time, self.rate = index, time, rate
-
-
-def is_live(source: VideoSource) -> bool:
-    """A camera's number or device, or a URL."""
-    return isinstance(source, int) or bool(re.search(r"://|^/dev/video\d+$", str(source)))
-
-
-def public_name(source: VideoSource) -> str:
-    """A source's name without the parts of a URL that can hold a password."""
-    scheme, is_url, rest = str(source).partition("://")
-    if not is_url:
-        return str(source)
-    # Passwords are typed unescaped, so only the last @ surely ends one. If a query starts
-    # before it, that @ may be inside the query's own secret, and no part is safe to show.
-    credentials, _, address = rest.rpartition("@")
-    if re.search(r"/.*=|\?.*=", credentials):
-        return f"{scheme}://..."
-    return f"{scheme}://" + re.split(r"[?#;&]|[^/?]*=", address)[0]
 
 
 def read_frames(source: VideoSource) -> Generator[Frame, None, None]:
@@ -68,7 +52,7 @@ def _open(source: VideoSource) -> cv2.VideoCapture:
     os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
     level = cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
     try:
-        if isinstance(source, int) or str(source).startswith("/dev/video"):
+        if is_camera(source):
             return cv2.VideoCapture(source if isinstance(source, int) else str(source))
         timeouts = [cv2.CAP_PROP_OPEN_TIMEOUT_MSEC, TIMEOUT_MILLISECONDS]
         timeouts += [cv2.CAP_PROP_READ_TIMEOUT_MSEC, TIMEOUT_MILLISECONDS]
@@ -117,6 +101,7 @@ class _LiveSource:
         self._arrival, self._closed = Condition(), Event()
         self._reader = Thread(target=self._read, daemon=True)
         self._reader.start()
+        atexit.register(self.close)  # Python must not shut down under a thread inside FFmpeg
 
     def newest(self) -> Frame:
         with self._arrival:
@@ -125,6 +110,7 @@ class _LiveSource:
         return Frame(*latest, self._rate)
 
     def close(self) -> None:
+        atexit.unregister(self.close)
         self._closed.set()
         self._reader.join()
 

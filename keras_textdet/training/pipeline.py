@@ -11,8 +11,6 @@ from keras_textdet.training.sources import Photos, Source
 if TYPE_CHECKING:
     from keras_textdet.models import TextModel
 
-PREFETCHED_BATCHES = 4
-
 
 def dataset(
     data: str | os.PathLike[str] | Dataset | Mapping[Source, float],
@@ -35,21 +33,7 @@ def dataset(
     sources: Mapping[Source, float] = {Photos(data): 1} if isinstance(data, Dataset) else data
     batches = Batches(sources, model.contract, crop_size, batch_size, seed)
     if keras.backend.backend() == "tensorflow":
-        return _as_tf_data(batches, first_step)
+        from keras_textdet.training.tf_data import as_tf_data
+
+        return as_tf_data(batches, first_step)
     return batches.starting_at(first_step)
-
-
-def _as_tf_data(batches: Batches, first_step: int) -> Any:
-    import tensorflow as tf
-
-    example = batches(first_step)
-    arrays = tf.nest.flatten(example)
-
-    def load(step: Any) -> Any:
-        tensors = tf.numpy_function(
-            lambda step: tf.nest.flatten(batches(int(step))), [step], [a.dtype for a in arrays]
-        )
-        shaped = [tf.ensure_shape(t, a.shape) for t, a in zip(tensors, arrays, strict=True)]
-        return tf.nest.pack_sequence_as(example, shaped)
-
-    return tf.data.Dataset.counter(first_step).map(load).prefetch(PREFETCHED_BATCHES)

@@ -41,7 +41,7 @@ def draw_icon(sheet: Sheet, x: float, y: float, side: float, ink: Colour, rng: R
 
 
 def draw_bars(sheet: Sheet, box: tuple[float, ...], ink: Colour, rng: Random) -> None:
-    x, top, right, bottom = box
+    x, top, right, bottom = map(round, box)
     while x < right:
         bar = rng.randint(1, 4)
         sheet.draw.rectangle((x, top, x + bar - 1, bottom), ink)
