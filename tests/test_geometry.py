@@ -121,6 +121,12 @@ def test_reading_order_and_lines_follow_a_tilted_page(degrees, shuffle):
     np.testing.assert_allclose(lines.scores, page.scores.reshape(6, 3).mean(1), atol=1e-6)
 
 
+def test_rows_of_a_wide_table_survive_a_bias_in_the_words_angles():
+    cells = [turned(60, 14, 2.5, (x, y)) for y in range(0, 300, 30) for x in range(0, 3000, 300)]
+    table = Detections(np.array(cells), np.ones(100))
+    assert table[::-1].in_reading_order() == table
+
+
 def test_upright_words_join_downwards_and_not_sideways():
     words = [rectangle(x, y, x + 20, y + 80) for x in (0, 30) for y in (0, 90)]
     lines = Detections(np.array(words), np.ones(4)).lines()

@@ -12,6 +12,9 @@ LARGEST_OFFSET = 0.5
 LARGEST_THICKNESS_RATIO = 2.4
 UPRIGHT_ASPECT = 1.8
 
+FEWEST_WORDS_ON_A_PAGE = 16
+TILT_ERRORS = np.radians(np.linspace(-4, 4, 81))
+
 
 def group_lines(quads: Quads) -> list[list[int]]:
     """Indices of words by line, in reading order: rows from the top, each from the left."""
@@ -37,8 +40,21 @@ def group_lines(quads: Quads) -> list[list[int]]:
             direction = directions[max(line, key=lambda word: sizes[word].max())]
             line[:] = [line[i] for i in np.argsort(centres[line] @ direction)]
 
-    page_tilt = float(np.median(np.arctan2(sides[:, 0, 1], sides[:, 0, 0])))
-    return _by_rows(lines, quads @ axes(page_tilt).T)
+    return _by_rows(lines, quads @ axes(_page_tilt(centres, sides, sizes)).T)
+
+
+def _page_tilt(centres: Array, sides: Array, sizes: Array) -> float:
+    """Words' own angles are a little off, which across a wide page is more than a row.
+
+    So, near their median, it takes the tilt at which the words cast the least shadow sideways.
+    """
+    tilt = float(np.median(np.arctan2(sides[:, 0, 1], sides[:, 0, 0])))
+    if len(centres) < FEWEST_WORDS_ON_A_PAGE:
+        return tilt if abs(tilt) > TILT_ERRORS.max() else 0.0
+    tilts = tilt + TILT_ERRORS
+    heights = np.sort(axes(tilts)[:, 1] @ centres.T)
+    shadows = np.minimum(np.diff(heights), np.median(sizes[:, 1]) / 2).sum(1)
+    return float(tilts[shadows.argmin()])
 
 
 def _neighbours(

@@ -19,8 +19,8 @@ from keras_textdet.media.pictures import Picture
 from keras_textdet.runtimes.contract import Runtime
 
 # Sizes are thicknesses of words, in pixels as the network sees them.
-SMALL_TEXT = 11
-LARGE_TEXT = 100
+SMALL_TEXT = 13
+LARGE_TEXT = 70
 HINT_OF_LARGE_TEXT = 64
 HINT_THRESHOLD = 0.5  # boxes this doubtful are not reported, but do steer the next look
 
