@@ -61,3 +61,9 @@ def side_vectors(quads: Quads) -> Array:
 def side_lengths(quads: Quads) -> Array:
     """Each quad's width and height."""
     return np.linalg.norm(side_vectors(quads), axis=-1)
+
+
+def grow(quads: Quads, margins: Array | float) -> Quads:
+    """Quads with every side moved outwards, by one margin or by one each."""
+    directions = side_vectors(quads) / side_lengths(quads).clip(1e-3)[..., None]
+    return quads + np.reshape(margins, (-1, 1, 1)) * (rectangle(-1, -1, 1, 1) @ directions)

@@ -4,19 +4,19 @@ import cv2
 import numpy as np
 
 from keras_textdet.arrays import Array, Pixels, Polygon, Quads
-from keras_textdet.geometry.polygons import rectangle, side_lengths, side_vectors
+from keras_textdet.geometry.polygons import grow, rectangle, side_lengths
 from keras_textdet.media.warping import warp
 
 OUTLINE_COLOUR = (0, 230, 90)
 COVER_MARGIN = 0.3  # of a box's thickness, for accents, tails and a box that falls short
 UPRIGHT_ASPECT = 2.0
 _SUBPIXEL_BITS = 3
-_CORNER_SIGNS = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]])
 
 
 def outline(pixels: Pixels, quads: Quads) -> Pixels:
     """A dark edge under the colour keeps the outline visible on any ground."""
     canvas, width = pixels.copy(), max(1, round(min(pixels.shape[:2]) / 450))
+    quads = grow(quads, width)  # so that the outline hides none of the text
     for colour, thickness in (((0, 0, 0), width + 1), (OUTLINE_COLOUR, width)):
         cv2.polylines(
             canvas, _fixed_point(quads), True, colour, thickness, cv2.LINE_AA, _SUBPIXEL_BITS
@@ -25,9 +25,7 @@ def outline(pixels: Pixels, quads: Quads) -> Pixels:
 
 
 def cover(pixels: Pixels, quads: Quads) -> Pixels:
-    sizes = side_lengths(quads).clip(1e-3)
-    margins = 2 + COVER_MARGIN * sizes.min(1)[:, None, None]
-    grown = quads + margins * (_CORNER_SIGNS @ (side_vectors(quads) / sizes[..., None]))
+    grown = grow(quads, 2 + COVER_MARGIN * side_lengths(quads).min(1))
     canvas = pixels.copy()
     for quad in _fixed_point(grown):  # one at a time: filled together, overlaps would cancel out
         cv2.fillPoly(canvas, [quad], (0, 0, 0), shift=_SUBPIXEL_BITS)

@@ -70,6 +70,16 @@ def bricks(unit: int, rng: Random) -> Sheet:
     return _tiles(2.2 * unit, unit, rng.uniform(0.08, 0.2), 0.5, mortar, rng)
 
 
+def stripes(unit: int, rng: Random) -> Sheet:
+    """An awning, a crossing or a row of books."""
+    count, height, ground = rng.randint(4, 16), unit * rng.uniform(1, 4), any_colour(rng)
+    sheet, ink = Sheet(2 * count * unit, height, rng.choice((ground, None))), ink_for(ground, rng)
+    width, radius = unit * rng.uniform(0.7, 1.5), rng.choice((0, unit // 3))
+    for x in range(0, 2 * count * unit, 2 * unit):
+        sheet.draw.rounded_rectangle((x, 0, x + round(width), round(height)), radius, ink)
+    return sheet
+
+
 def icons(unit: int, rng: Random) -> Sheet:
     count, ground, step = rng.randint(1, 7), any_colour(rng), unit * rng.uniform(1.2, 2)
     sheet, ink = Sheet(count * step, step, rng.choice((ground, None))), ink_for(ground, rng)
@@ -92,4 +102,4 @@ def _tiles(
     return sheet
 
 
-DECOYS = (fence, windows, bricks, icons)
+DECOYS = (fence, windows, bricks, stripes, icons)
