@@ -2,18 +2,25 @@
 
 import io
 import json
+import warnings
 import zipfile
+from bisect import bisect
 from pathlib import Path
 
 import numpy as np
-from ai_edge_litert.interpreter import Interpreter
 
 from keras_textdet.arrays import Maps, Pixels
 from keras_textdet.errors import ModelError
 from keras_textdet.runtimes.contract import Contract
 
+with warnings.catch_warnings():
+    # On Python 3.10 it announces, at every start, that its later releases will need 3.11.
+    warnings.simplefilter("ignore", FutureWarning)
+    from ai_edge_litert.interpreter import Interpreter
+
 # A zip at the end of the file is TFLite's own way of carrying associated files.
 CONTRACT_FILE = "keras_textdet.json"
+SIZE_CLASSES = (40_000, 400_000)  # pixels
 
 
 def read_contract(content: bytes) -> Contract:
@@ -22,25 +29,32 @@ def read_contract(content: bytes) -> Contract:
 
 
 class TFLiteRuntime:
-    """An interpreter serves one call at a time, so calls that overlap each get their own."""
+    """An interpreter serves one call at a time, so calls that overlap each get their own.
+
+    Moving one between a small and a large shape costs as much as running it, so pictures of very
+    different sizes get their own too.
+    """
 
     def __init__(self, path: Path, threads: int) -> None:
         self._content, self._threads = path.read_bytes(), threads
         try:
             self.contract = read_contract(self._content)
-            self._idle = [_Session(self._content, threads)]
+            first = _Session(self._content, threads)
         except ModelError as error:
             raise ModelError(f"{path}: {error}") from None
         except (zipfile.BadZipFile, KeyError, ValueError):
             raise ModelError(f"{path}: cut short, or not exported by keras-textdet") from None
+        self._unused = [first]
+        self._idle: dict[int, list[_Session]] = {}
 
     def __call__(self, pixels: Pixels) -> Maps:
+        idle = self._idle.setdefault(bisect(SIZE_CLASSES, pixels.size // 3), [])
         try:
-            session = self._idle.pop()
+            session = (idle or self._unused).pop()
         except IndexError:
             session = _Session(self._content, self._threads)
         maps = session.run(pixels)
-        self._idle.append(session)
+        idle.append(session)
         return maps
 
 
