@@ -12,7 +12,7 @@ from keras_textdet.geometry.polygons import rectangle
 
 SIGN_WORDS = [
     ("FRESH", 40, 30, 48),
-    ("BREAD", 240, 30, 48),
+    ("BREAD", 212, 30, 48),
     ("Open", 40, 130, 36),
     ("daily", 160, 130, 36),
     ("Bakery", 250, 230, 40),
