@@ -1,12 +1,13 @@
 import json
 from pathlib import Path
 
+import numpy as np
 import pytest
 from pictures import textdet
 
 from keras_textdet.datasets import Photo, Region
-from keras_textdet.evaluation import Counts, score
-from keras_textdet.geometry.polygons import rectangle
+from keras_textdet.evaluation import PROTOCOLS, Counts, score
+from keras_textdet.geometry.polygons import axes, rectangle
 
 
 def counts(protocol, detections, words=(), dont_cares=()):
@@ -46,6 +47,38 @@ def test_iou(detections, words, dont_cares, expected):
 )
 def test_coverage(detections, words, dont_cares, expected):
     assert counts("coverage", detections, words, dont_cares) == expected
+
+
+def line(degrees, length=400, centre=(500, 500)):
+    return rectangle(-length / 2, -10, length / 2, 10) @ axes(np.radians(degrees)) + centre
+
+
+@pytest.mark.parametrize(
+    ("detections", "label", "difficult", "expected"),
+    [
+        ([line(22)], line(0), False, Counts(1, 1, 1, 1)),
+        ([line(23)], line(0), False, Counts(1, 0, 1, 0)),
+        ([line(50)], line(40), False, Counts(1, 1, 1, 1)),
+        ([line(-40)], line(40), False, Counts(1, 0, 1, 0)),
+        ([line(-85)], line(85), False, Counts(1, 1, 1, 1)),
+        ([line(90)], line(0), False, Counts(1, 0, 1, 0)),
+        ([line(10, 201)], line(0), False, Counts(1, 1, 1, 1)),
+        ([line(10, 199)], line(0), False, Counts(1, 0, 1, 0)),
+        ([line(0, centre=(500, 507))], line(0), False, Counts(1, 0, 1, 0)),
+        ([line(0), line(1)], line(0), False, Counts(2, 1, 1, 1)),
+        ([line(0), line(0, 100)], line(0), True, Counts(1, 0, 0, 0)),
+        ([], line(0), True, Counts()),
+    ],
+)
+def test_td500(detections, label, difficult, expected):
+    photo = Photo(Path("a.jpg"), (Region(label, ignored=difficult),))
+    assert score([photo], [detections], "td500") == expected
+
+
+@pytest.mark.parametrize("protocol", PROTOCOLS)
+def test_a_photo_without_text(protocol):
+    assert counts(protocol, []) == Counts()
+    assert counts(protocol, [(0, 30)]) == Counts(1, 0, 0, 0)
 
 
 def test_nothing_scores_zero():

@@ -22,7 +22,9 @@ def evaluate(
         Path | None,
         typer.Option(help="A folder or zip of res_*.txt, to score in place of a model."),
     ] = None,
-    protocol: Annotated[Literal["iou", "coverage"], typer.Option(help="How to score.")] = "iou",
+    protocol: Annotated[
+        Literal["iou", "td500", "coverage"], typer.Option(help="How to score.")
+    ] = "iou",
     threshold: Threshold = None,
     max_side: MaxSide = None,
     threads: Threads = None,
@@ -34,13 +36,14 @@ def evaluate(
     """Score a model, or saved predictions, against a labelled data set."""
     if predictions and (model or max_side or threshold is not None):
         raise typer.BadParameter("--predictions takes no --model, --threshold or --max-side")
-    photos = read_dataset(dataset, "line" if lines else "word")
     if predictions:
+        photos = read_dataset(dataset, "line" if lines else "word")
         counts = score(photos, read_predictions(predictions, photos), protocol)
     else:
         detector = Detector(
             model or DEFAULT_MODEL, threshold=threshold, max_side=max_side, threads=threads
         )
+        photos = read_dataset(dataset, "line" if lines else detector.contract.unit)
         found = with_progress(predict(detector, photos), len(photos), "Scoring")
         counts = score(photos, found, protocol)
 

@@ -1,12 +1,13 @@
 """The rules that score one photo. Each takes Shapely shapes: detections, labels, don't-cares."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 import shapely
 
 from keras_textdet.arrays import Array
 from keras_textdet.evaluation.counts import Counts
+from keras_textdet.geometry.polygons import axes, tilt
 
 Protocol = Callable[[Array, Array, Array], Counts]
 
@@ -20,12 +21,28 @@ def iou(detections: Array, labels: Array, dont_cares: Array) -> Counts:
     detections = detections[~excused.any(0)]
     shared = _overlaps(labels, detections)
     union = shapely.area(labels)[:, None] + shapely.area(detections) - shared
-    matched_labels, matched_detections = set(), set()
-    for label, detection in np.argwhere(shared > 0.5 * union):
-        if label not in matched_labels and detection not in matched_detections:
-            matched_labels.add(label)
-            matched_detections.add(detection)
-    return Counts(len(detections), len(matched_detections), len(labels), len(matched_labels))
+    found, right = _one_to_one(shared > 0.5 * union)
+    return Counts(len(detections), int(right.sum()), len(labels), int(found.sum()))
+
+
+def td500(detections: Array, labels: Array, dont_cares: Array) -> Counts:
+    """MSRA-TD500's protocol (Yao et al. 2012), on the tightest rectangle round each shape.
+
+    Two rectangles match, one to one, if their angles differ by less than pi/8 and, each turned
+    level about its own centre, their IoU is above 0.5. A match with a difficult line is dropped.
+    """
+    centres, sides, angles = (v[:, None] for v in _rectangles([*labels, *dont_cares]))
+    found_centres, found_sides, found_angles = _rectangles(detections)
+    turn = np.abs(angles - found_angles)
+    # Either side of 45 degrees, nearly equal rectangles have their widths and heights swapped.
+    found_sides = np.where(turn[..., None] > np.pi / 4, found_sides[:, ::-1], found_sides)
+    reach = (sides + found_sides) / 2 - np.abs(centres - found_centres)
+    shared = reach.clip(0, np.minimum(sides, found_sides)).prod(-1)
+    union = sides.prod(-1) + found_sides.prod(-1) - shared
+    matches = (np.minimum(turn, np.pi / 2 - turn) < np.pi / 8) & (shared > 0.5 * union)
+    found, right = _one_to_one(matches[: len(labels)])
+    excused = ~right & matches[len(labels) :].any(0)
+    return Counts(int((~excused).sum()), int(right.sum()), len(labels), int(found.sum()))
 
 
 def coverage(detections: Array, labels: Array, dont_cares: Array) -> Counts:
@@ -41,6 +58,26 @@ def coverage(detections: Array, labels: Array, dont_cares: Array) -> Counts:
     return Counts(int((~excused).sum()), int(right.sum()), len(labels), int(found.sum()))
 
 
+def _one_to_one(matches: Array) -> tuple[Array, Array]:
+    """Which rows and which columns get a partner, first come first served."""
+    rows, columns = np.zeros(matches.shape[0], bool), np.zeros(matches.shape[1], bool)
+    for row, column in np.argwhere(matches):
+        if not rows[row] and not columns[column]:
+            rows[row] = columns[column] = True
+    return rows, columns
+
+
+def _rectangles(shapes: Iterable[shapely.Geometry]) -> tuple[Array, Array, Array]:
+    """The centres, sides and angles of the tightest rectangles, within 45 degrees of level."""
+    rows = []
+    for corners in map(shapely.get_coordinates, shapes):
+        angle = tilt(corners)
+        level = corners @ axes(angle).T
+        rows.append([*(level.min(0) + level.max(0)) / 2 @ axes(angle), *np.ptp(level, 0), angle])
+    table = np.reshape(rows, (-1, 5))
+    return table[:, :2], table[:, 2:4], table[:, 4]
+
+
 def _overlaps(rows: Array, columns: Array) -> Array:
     """The area that each pair of shapes shares."""
     areas = np.zeros((len(rows), len(columns)))
@@ -54,4 +91,4 @@ def _covered(shapes: Array, cover: Array, share: float) -> Array:
     return (shared > 0) & (shared >= share * shapely.area(shapes))
 
 
-PROTOCOLS: dict[str, Protocol] = {"iou": iou, "coverage": coverage}
+PROTOCOLS: dict[str, Protocol] = {"iou": iou, "td500": td500, "coverage": coverage}
