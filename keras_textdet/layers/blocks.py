@@ -35,7 +35,7 @@ def depthwise_norm(
 
 def _pad(x: KerasTensor, kernel: int, stride: int, name: str) -> tuple[KerasTensor, str]:
     """Keras's "same" pads one side only at stride 2; the originals pad both."""
-    if stride == 1:
+    if stride == 1 or kernel == 1:
         return x, "same"
     return layers.ZeroPadding2D(kernel // 2, name=f"{name}_pad")(x), "valid"
 

@@ -1,15 +1,57 @@
-"""One function per architecture, each over any Keras feature pyramid."""
+"""The architectures that go over any Keras feature pyramid."""
 
 from collections.abc import Sequence
 
 import keras
+from keras import KerasTensor
 
-from keras_textdet.layers import rbox_head, u_decoder
+from keras_textdet.datasets.labels import Unit
+from keras_textdet.layers import proposals_head, rbox_head, u_decoder
 from keras_textdet.models.text_model import TextModel
 from keras_textdet.runtimes.contract import Contract
 
+DECODER_STRIDES = (16, 8, 4, 2)
+
 
 def edge(backbone: keras.Model, widths: Sequence[int] = (96, 48, 32)) -> TextModel:
-    """A light decoder and a rotated-box head over features at strides 4, 8, 16 and 32."""
-    maps = rbox_head(u_decoder(backbone.outputs, widths))
+    """A light decoder, with `widths` at strides 16, 8 and 4, and a rotated-box head."""
+    maps = rbox_head(_decoded(backbone, 4, widths))
     return TextModel(backbone.inputs[0], maps, Contract(head="rbox", stride=4), name="edge")
+
+
+def afctpn(
+    backbone: keras.Model,
+    stride: int = 4,
+    *,
+    widths: Sequence[int] = (128, 64, 48, 32),
+    upright: bool = False,
+    unit: Unit = "word",
+) -> TextModel:
+    """The anchor-free connectionist text proposal network (Huang and Xu 2019).
+
+    Args:
+        backbone: Any model from RGB pixels to features at strides that double, up to 32.
+        stride: Of the maps, and so the width of a proposal: 16, 8, 4 or 2.
+        widths: The decoder's channels at those four strides.
+        upright: Add the maps for steep and upright text, which the paper does not treat.
+        unit: Whether it is to learn words or lines.
+    """
+    if stride not in DECODER_STRIDES:
+        raise ValueError(f"stride must be one of {DECODER_STRIDES}; received {stride!r}")
+    maps = proposals_head(_decoded(backbone, stride, widths), upright)
+    return TextModel(backbone.inputs[0], maps, Contract("proposals", stride, unit), name="afctpn")
+
+
+def _decoded(backbone: keras.Model, stride: int, widths: Sequence[int]) -> KerasTensor:
+    """The backbone's features, merged from its coarsest down to `stride`."""
+    side = 256
+    shapes = keras.tree.flatten(backbone(keras.KerasTensor((1, side, side, 3))))
+    pyramid = {round(side / s.shape[1]): x for s, x in zip(shapes, backbone.outputs, strict=True)}
+    if max(pyramid) not in (*DECODER_STRIDES, 32) or max(pyramid) < stride:
+        raise ValueError(f"the backbone must end at stride {stride} to 32; it has {list(pyramid)}")
+    levels = [level for level in DECODER_STRIDES if stride <= level < max(pyramid)]
+    return u_decoder(
+        pyramid[max(pyramid)],
+        [pyramid.get(level) for level in levels],
+        [widths[DECODER_STRIDES.index(level)] for level in levels],
+    )

@@ -6,7 +6,7 @@ import keras
 from keras import KerasTensor
 
 from keras_textdet.layers import conv_norm, depthwise_norm, normalised_pixels
-from keras_textdet.models.imagenet import load_timm_weights
+from keras_textdet.models.imagenet import pyramid_model
 
 REPOSITORY = "timm/mobilenetv4_conv_small.e2400_r224_in1k"
 
@@ -27,11 +27,9 @@ BOTTLENECK_STAGES = [
 
 
 def mobilenetv4(weights: str | None = "imagenet") -> keras.Model:
-    """A feature pyramid over RGB pixels from 0 to 255. `weights` is "imagenet" or None."""
-    if weights not in ("imagenet", None):
-        raise ValueError(f"weights must be 'imagenet' or None; received {weights!r}")
+    """Features at strides 2 to 32, from RGB pixels of 0 to 255. `weights` is "imagenet" or None."""
     pixels = keras.Input((None, None, 3), name="pixels")
-    x = conv_norm(normalised_pixels(pixels), 32, 3, 2, name="stem")
+    x = stem = conv_norm(normalised_pixels(pixels), 32, 3, 2, name="stem")
     pyramid: list[KerasTensor] = []
     for hidden, width in PLAIN_STAGES:
         x = conv_norm(x, hidden, 3, 2, name=f"blocks_{len(pyramid)}_0")
@@ -42,10 +40,7 @@ def mobilenetv4(weights: str | None = "imagenet") -> keras.Model:
             stride = 1 if index else 2
             x = _bottleneck(x, Bottleneck(*block), width, stride, f"blocks_{len(pyramid)}_{index}")
         pyramid.append(x)
-    backbone = keras.Model(pixels, pyramid, name="mobilenetv4")
-    if weights:
-        load_timm_weights(backbone, REPOSITORY, _layer_name)
-    return backbone
+    return pyramid_model("mobilenetv4", pixels, [stem, *pyramid], weights, REPOSITORY, _layer_name)
 
 
 def _bottleneck(

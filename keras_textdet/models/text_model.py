@@ -6,13 +6,18 @@ from typing import Any
 import keras
 from keras import KerasTensor
 
+from keras_textdet.geometry import HEADS
 from keras_textdet.runtimes.contract import Contract
-from keras_textdet.training.losses import LOSSES
+from keras_textdet.training.losses import detection_loss
 
 
 @keras.saving.register_keras_serializable("keras_textdet")
 class TextModel(keras.Model):
-    """A functional model from pixels to maps, which knows its loss and how it is decoded."""
+    """A functional model from pixels to maps, which knows its loss and how it is decoded.
+
+    It trains all the `heads` whose maps it has, and is decoded by the one that `contract` names.
+    Set `balanced` to False before `fit` for the papers' plain losses; see `training.losses`.
+    """
 
     def __init__(
         self,
@@ -23,6 +28,10 @@ class TextModel(keras.Model):
     ) -> None:
         super().__init__(pixels, maps, name=name)
         self.contract = contract
+        self.heads = tuple(
+            name for name, head in HEADS.items() if head.CHANNELS.keys() <= maps.keys()
+        )
+        self.balanced = True
 
     def compute_loss(
         self,
@@ -32,10 +41,10 @@ class TextModel(keras.Model):
         sample_weight: Any = None,
         training: bool = True,
     ) -> Any:
-        """The head's own loss, unless `compile` was given another."""
+        """The heads' own loss, unless `compile` was given another."""
         if self.loss is not None:
             return super().compute_loss(x, y, y_pred, sample_weight, training)
-        return sum(self.losses, LOSSES[self.contract.head](y, y_pred))
+        return sum(self.losses, detection_loss(self.heads, y, y_pred, self.balanced))
 
     def get_config(self) -> dict[str, Any]:
         graph = keras.Model(self.input, self.output, name=self.name)

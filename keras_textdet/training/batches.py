@@ -26,6 +26,7 @@ class Batches:
     crop_size: int = 256
     batch_size: int = 16
     seed: int = 0
+    heads: tuple[str, ...] = ()  # whose targets to make, if not just the contract's
 
     def __post_init__(self) -> None:
         if self.crop_size <= 0 or self.crop_size % SIDE_MULTIPLE:
@@ -47,9 +48,11 @@ class Batches:
             serial = int(step * self.batch_size * shares[index])
             pixels, regions = sources[index].crop(self.crop_size, self.contract.unit, serial, rng)
             polygons, ignored = [region.polygon for region in regions], ignored_mask(regions)
-            encode = HEADS[self.contract.head].encode
             crops.append(degrade(pixels, rng))
-            targets.append(encode(polygons, ignored, pixels.shape[:2], self.contract.stride))
+            targets.append({})
+            for head in self.heads or [self.contract.head]:
+                shape, stride = pixels.shape[:2], self.contract.stride
+                targets[-1] |= HEADS[head].encode(polygons, ignored, shape, stride)
         return np.stack(crops), {name: np.stack([t[name] for t in targets]) for name in targets[0]}
 
     def starting_at(self, step: int) -> Iterator[tuple[Array, Maps]]:

@@ -31,7 +31,7 @@ def dataset(
     if isinstance(data, str | os.PathLike):
         data = read_dataset(data, model.contract.unit)
     sources: Mapping[Source, float] = {Photos(data): 1} if isinstance(data, Dataset) else data
-    batches = Batches(sources, model.contract, crop_size, batch_size, seed)
+    batches = Batches(sources, model.contract, crop_size, batch_size, seed, model.heads)
     if keras.backend.backend() == "tensorflow":
         from keras_textdet.training.tf_data import as_tf_data
 

@@ -2,6 +2,7 @@
 
 import os
 import zipfile
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from keras_textdet.errors import ModelError, require_keras
@@ -10,7 +11,15 @@ from keras_textdet.zoo.cards import CARDS, DEFAULT_MODEL, Card
 if TYPE_CHECKING:
     from keras_textdet.models import TextModel
 
-__all__ = ["CARDS", "DEFAULT_MODEL", "Card", "create_model", "load_model"]
+__all__ = ["CARDS", "DEFAULT_MODEL", "Card", "create_model", "load_model", "trained_file"]
+
+
+def trained_file(name: str) -> Path:
+    """The file that ships for a zoo name."""
+    card = CARDS[name]
+    if card.shipped is None:
+        raise ModelError(f"{name} has no trained weights; train it with {card.recipe}")
+    return card.shipped
 
 
 def create_model(name: str = DEFAULT_MODEL, weights: str | None = "text") -> "TextModel":
@@ -19,7 +28,9 @@ def create_model(name: str = DEFAULT_MODEL, weights: str | None = "text") -> "Te
         raise ModelError(f"no model is named {name!r}; the zoo has {', '.join(CARDS)}")
     if weights not in ("text", "imagenet", None):
         raise ModelError(f"weights must be 'text', 'imagenet' or None; received {weights!r}")
-    require_keras("building a model")
+    if weights == "text":
+        trained_file(name)
+    require_keras(f"building {name}")
     from keras_textdet import models
     from keras_textdet.zoo.float_weights import load_float_weights
 

@@ -18,6 +18,11 @@ class Card:
     build: Callable[[ModuleType, str | None], Any]
 
     @property
+    def shipped(self) -> Path | None:
+        """The file that `Detector` opens: int8 TFLite, or else weights that need Keras."""
+        return next((path for path in (self.tflite, self.float_weights) if path.exists()), None)
+
+    @property
     def tflite(self) -> Path:
         return WEIGHTS_FOLDER / f"{self.name}.tflite"
 
@@ -38,6 +43,23 @@ CARDS = {
             "edge",
             "words in any photo, in real time on a CPU",
             lambda models, weights: models.edge(models.mobilenetv4(weights)),
+        ),
+        Card(
+            "afctpn_mobilenetv4",
+            "long lines of text at any angle, in scripts with or without spaces",
+            lambda models, weights: models.afctpn(
+                models.mobilenetv4(weights), widths=(96, 48, 32), upright=True, unit="line"
+            ),
+        ),
+        Card(
+            "afctpn_resnet50",
+            "the AFCTPN paper's faster model, for words",
+            lambda models, weights: models.afctpn(models.resnet50(weights)),
+        ),
+        Card(
+            "afctpn_vgg16",
+            "the AFCTPN paper's first model, for words",
+            lambda models, weights: models.afctpn(models.vgg16(weights)),
         ),
     ]
 }
