@@ -30,11 +30,11 @@ class Detector:
     """Finds text in pictures and video. One detector may be shared between threads.
 
     Args:
-        model: A zoo name, the path of a `.tflite` or `.keras` file, or a model from `create_model`.
+        model: A zoo name, a model from `create_model`, or the path of a `.keras` file or an export.
         threshold: The least score to report, from 0 to 1. The default is stored in the model.
         max_side: Shrink pictures to this longer side and look once. By default the scale suits
             the picture and its text.
-        threads: CPU threads for each call. A Keras model uses its backend's setting instead.
+        threads: CPU threads for each call. Keras and SavedModels use their backend's setting.
     """
 
     def __init__(

@@ -23,12 +23,26 @@ class OutputError(TextDetError):
     """A result cannot be written where it was asked for without destroying something."""
 
 
+class ExportError(TextDetError, ValueError):
+    """An export was asked for in a way that cannot work, or came out wrong."""
+
+
+class NoDeviceError(TextDetError, RuntimeError):
+    """A model needs a GPU that this machine lacks."""
+
+
 class MissingExtraError(TextDetError, ImportError):
     """An optional part of the package is not installed."""
 
 
+def require(purpose: str, extra: str, *modules: str) -> None:
+    """Raises unless `modules`, which `extra` installs, are all there."""
+    for module in modules:
+        if find_spec(module) is None:
+            raise MissingExtraError(
+                f"{purpose} needs {module}: install keras-textdet with its '{extra}' extra"
+            )
+
+
 def require_keras(purpose: str) -> None:
-    if find_spec("keras") is None:
-        raise MissingExtraError(
-            f"{purpose} needs Keras: install keras-textdet with its 'train' extra"
-        )
+    require(purpose, "train", "keras")

@@ -1,6 +1,7 @@
-"""The options that set up a detector, shared between commands."""
+"""Options that are shared between commands."""
 
 import math
+import re
 from typing import Annotated
 
 import typer
@@ -12,7 +13,17 @@ def _reject_nan(value: float | None) -> float | None:
     return value
 
 
-MODEL_HELP = "A zoo name, or a .tflite or .keras file."
+def parse_size(text: str, sides: range) -> tuple[int, int]:
+    """The width and height in a `--size`."""
+    found = re.fullmatch(r"\s*(\d+)\s*[xX×]\s*(\d+)\s*", text)
+    if not found or any(int(side) not in sides for side in found.groups()):
+        raise typer.BadParameter(
+            f"--size must be WxH, each from {sides[0]} to {sides[-1]}; received {text!r}"
+        )
+    return int(found[1]), int(found[2])
+
+
+MODEL_HELP = "A zoo name, a .keras, .tflite, .onnx or .engine file, or a SavedModel."
 Threshold = Annotated[
     float | None,
     typer.Option(

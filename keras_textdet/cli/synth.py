@@ -1,13 +1,13 @@
 """`textdet synth`."""
 
 import logging
-import re
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from keras_textdet.cli.console import with_progress
+from keras_textdet.cli.options import parse_size
 from keras_textdet.datasets import read_dataset
 
 log = logging.getLogger(__name__)
@@ -32,13 +32,11 @@ def synth(
     """Draw synthetic scenes, with word and line labels."""
     from keras_textdet.training.scenes import Fonts, SceneGenerator, write_scenes
 
-    sides = re.fullmatch(r"(\d+)[xX](\d+)", size)
-    if not sides or any(int(side) not in SIDES for side in sides.groups()):
-        raise typer.BadParameter(f"--size must be WxH, each from 128 to 4096; received {size!r}")
+    sides = parse_size(size, SIDES)
     fonts = Fonts(held_out_fonts)
     if advice := fonts.advice():
         log.warning(advice)
     photos = [read_dataset(folder) for folder in backgrounds or ()]
-    generator = SceneGenerator((int(sides[1]), int(sides[2])), documents, fonts, photos)
+    generator = SceneGenerator(sides, documents, fonts, photos)
     scenes = (generator(seed, index) for index in range(count))
     write_scenes(with_progress(scenes, count, "Drawing"), out)

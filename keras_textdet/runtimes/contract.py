@@ -1,6 +1,7 @@
 """What every model file carries so that its maps can be decoded with no side file."""
 
-from dataclasses import dataclass
+import json
+from dataclasses import asdict, dataclass
 from typing import Any, Protocol
 
 from keras_textdet.arrays import Maps, Pixels
@@ -9,6 +10,9 @@ from keras_textdet.errors import ModelError
 
 FORMAT_VERSION = 1
 SIDE_MULTIPLE = 32
+CONTRACT_FILE = "keras_textdet.json"  # the entry that holds it, in each kind of file
+
+Size = tuple[int, int]  # width and height
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,13 @@ class Contract:
         fields: dict[str, Any] = stored | {"frame": tuple(stored["frame"])}
         return cls(**fields)
 
+    @classmethod
+    def from_json(cls, text: str | bytes) -> "Contract":
+        return cls.from_stored(json.loads(text))
+
+    def to_json(self) -> str:
+        return json.dumps(asdict(self))
+
 
 class Runtime(Protocol):
     """Pixels in, float maps out. It may be called from several threads at once."""
@@ -44,3 +55,9 @@ class Runtime(Protocol):
     contract: Contract
 
     def __call__(self, pixels: Pixels) -> Maps: ...
+
+
+class FileRuntime(Runtime, Protocol):
+    """`size` is the only one that the file takes, or None if its sides are free."""
+
+    size: Size | None

@@ -1,7 +1,6 @@
 """Runs a `.tflite` file with LiteRT."""
 
 import io
-import json
 import warnings
 import zipfile
 from bisect import bisect
@@ -10,22 +9,22 @@ from pathlib import Path
 import numpy as np
 
 from keras_textdet.arrays import Maps, Pixels
-from keras_textdet.errors import ModelError
-from keras_textdet.runtimes.contract import Contract
+from keras_textdet.runtimes.contract import CONTRACT_FILE, Contract
+from keras_textdet.runtimes.faults import reading
+from keras_textdet.runtimes.fixed_size import size_of
 
 with warnings.catch_warnings():
     # On Python 3.10 it announces, at every start, that its later releases will need 3.11.
     warnings.simplefilter("ignore", FutureWarning)
     from ai_edge_litert.interpreter import Interpreter
 
-# A zip at the end of the file is TFLite's own way of carrying associated files.
-CONTRACT_FILE = "keras_textdet.json"
 SIZE_CLASSES = (40_000, 400_000)  # pixels
 
 
 def read_contract(content: bytes) -> Contract:
+    """A zip at the end of the file is TFLite's own way of carrying associated files."""
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        return Contract.from_stored(json.loads(archive.read(CONTRACT_FILE)))
+        return Contract.from_json(archive.read(CONTRACT_FILE))
 
 
 class TFLiteRuntime:
@@ -37,14 +36,10 @@ class TFLiteRuntime:
 
     def __init__(self, path: Path, threads: int) -> None:
         self._content, self._threads = path.read_bytes(), threads
-        try:
+        with reading(path):
             self.contract = read_contract(self._content)
-            first = _Session(self._content, threads)
-        except ModelError as error:
-            raise ModelError(f"{path}: {error}") from None
-        except (zipfile.BadZipFile, KeyError, ValueError):
-            raise ModelError(f"{path}: cut short, or not exported by keras-textdet") from None
-        self._unused = [first]
+            self._unused = [_Session(self._content, threads)]
+        self.size = self._unused[0].size
         self._idle: dict[int, list[_Session]] = {}
 
     def __call__(self, pixels: Pixels) -> Maps:
@@ -62,7 +57,8 @@ class _Session:
     def __init__(self, content: bytes, threads: int) -> None:
         self._interpreter = Interpreter(model_content=content, num_threads=threads)
         signature = self._interpreter.get_signature_runner()
-        self._input = signature.get_input_details()["pixels"]["index"]
+        pixels = signature.get_input_details()["pixels"]
+        self._input, self.size = pixels["index"], size_of(pixels["shape_signature"].tolist())
         self._outputs = signature.get_output_details()
         self._shape: tuple[int, ...] = ()
 
