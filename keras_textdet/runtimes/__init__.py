@@ -32,7 +32,11 @@ def open_runtime(model: "str | os.PathLike[str] | TextModel", threads: int) -> R
         if not hasattr(model, "contract"):
             raise ModelError(f"expected a name, a path or one of our models; received {model!r}")
         return KerasRuntime(model)
-    path = zoo.CARDS[model].tflite if isinstance(model, str) and model in zoo.CARDS else Path(model)
+    path = Path(model)
+    if isinstance(model, str) and model in zoo.CARDS:
+        path = zoo.trained_file(model)
+        if path.suffix == ".safetensors":
+            return KerasRuntime(zoo.create_model(model))
     if path.suffix.lower() == ".keras":
         return KerasRuntime(zoo.load_model(path))
     runtime = _open_export(path, threads)
