@@ -71,14 +71,14 @@ def row_of(corners, text):
 @given(st.lists(points, min_size=4, max_size=4), texts)
 def test_icdar_rows_read_back(corners, text):
     region = icdar.parse_row(row_of(corners, text))
-    assert (region.polygon.tolist(), region.text) == ([list(c) for c in corners], text)
+    assert (set(map(tuple, region.polygon.tolist())), region.text) == (set(corners), text)
     assert not region.ignored
 
 
 @given(st.lists(points, min_size=1, max_size=12), texts)
 def test_total_text_rows_read_back(corners, text):
     region = total_text.parse_row(row_of(corners, text))
-    assert (region.polygon.tolist(), region.text) == ([list(c) for c in corners], text)
+    assert (set(map(tuple, region.polygon.tolist())), region.text) == (set(corners), text)
     assert region.ignored == (len(corners) < 3)
 
 
@@ -119,7 +119,7 @@ def test_one_half_of_total_text_is_read_without_the_other(tmp_path, caplog):
     files |= {"test_images/img3.jpg": None, "test_gts/img3.jpg.txt": row}
     folder_of(tmp_path, files)
     assert [photo.path.stem for photo in read_dataset(tmp_path / "train_images")] == ["img1"]
-    assert "skipped 1 label files" in caplog.text
+    assert "img2.jpg.txt: skipped" in caplog.text
     with pytest.raises(LabelError, match="more than one set"):
         read_dataset(tmp_path)
 

@@ -1,88 +1,162 @@
-"""Recognises a data set from its files, and pairs each photo with its labels."""
+"""Reads a data set: finds its label files, and pairs each photo with its labels."""
 
 import logging
 import os
 import re
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Iterator
 from pathlib import Path
 
-from keras_textdet.datasets import icdar, td500, total_text
-from keras_textdet.datasets.labels import Dataset, Photo, Region, Unit
-from keras_textdet.datasets.rows import parse_rows
+from keras_textdet.datasets import frames
+from keras_textdet.datasets.entries import Entry
+from keras_textdet.datasets.formats import (
+    DOCUMENTS,
+    LINES,
+    NAMESAKES,
+    ROWS,
+    WORDS,
+    Format,
+    Rows,
+    recognise,
+)
+from keras_textdet.datasets.labels import Dataset, Unit
+from keras_textdet.datasets.pairing import Album, as_path, half_named
 from keras_textdet.errors import LabelError
 from keras_textdet.media.files import is_picture, natural_order, visible_files
 
 log = logging.getLogger(__name__)
+Entries = dict[Path, Entry]
+MOST_WARNINGS = 5
+_LABEL_FOLDERS = ("labels", "gts", "gt", "annotations")
 
 
-@dataclass(frozen=True)
-class Format:
-    file_name: str  # NAME stands for the photo's, without its extension
-    unit: Unit
-    parse_row: Callable[[str], Region]
+def read_dataset(source: str | os.PathLike[str], prefer: Unit = "word") -> Dataset:
+    """The photos and labels under a folder, or those of one label file.
 
-    def photo_name(self, path: Path) -> str | None:
-        pattern = re.escape(self.file_name).replace("NAME", "(.+)")
-        match = re.fullmatch(pattern, path.name, re.IGNORECASE)
-        return match[1] if match else None
+    `prefer` chooses where a set has words and lines, and is the unit of a set that does not say.
+    """
+    source = Path(source)
+    if source.suffix.lower() in (".yaml", ".yml") and source.is_file():  # YOLO's, at the top
+        source = source.parent
+    if not source.exists():
+        raise LabelError(f"{source}: no such file or folder")
+    album, groups = _survey(source)
+    form = _choose(source, groups, prefer)
+    _refuse_several_sets(source, album, form, groups[form])
+
+    entries, orphans = _pair(album, form, groups[form])
+    remarks = [remark for entry in (entries | orphans).values() for remark in entry.remarks]
+    if entries:
+        remarks += [f"{entry.origin}: skipped, as it has no photo" for entry in orphans.values()]
+        remarks += _settle_unlabelled(album, form, entries) if source.is_dir() else []
+    elif not orphans:
+        raise LabelError(f"{source}: lists no photos")
+    elif form.in_shares or (source.is_dir() and album.by_name):
+        path, entry = next(iter(orphans.items()))
+        raise LabelError(f"{entry.origin}: cannot find its photo, {path.stem}, or any other's")
+    else:  # labels alone are enough to score saved predictions
+        entries = orphans
+    order = sorted(entries, key=lambda p: (natural_order(str(p.parent)), natural_order(p.stem)))
+    photos, corrections = frames.fit({path: entries[path] for path in order}, form)
+    remarks += corrections
+
+    for remark in remarks[:MOST_WARNINGS]:
+        log.warning("%s", remark)
+    if len(remarks) > MOST_WARNINGS:
+        log.warning("and %d more; `textdet train --check` lists them", len(remarks) - MOST_WARNINGS)
+    name = "/".join(source.resolve().parts[-2:])
+    return Dataset(name, tuple(photos), form.unit or prefer, tuple(remarks))
 
 
-FORMATS = (
-    Format("gt_NAME.txt", "word", icdar.parse_row),
-    Format("lines_NAME.txt", "line", icdar.parse_row),
-    Format("NAME.jpg.txt", "word", total_text.parse_row),
-    Format("NAME.gt", "line", td500.parse_row),
-)
+def _survey(source: Path) -> tuple[Album, dict[Format, list[Path]]]:
+    """The photos within reach, and the label files by format."""
+    if source.is_file():
+        folder = Path(os.path.abspath(source.parent))
+        root = folder.parent if folder.name.lower() in _LABEL_FOLDERS else source.parent
+        return Album(root, filter(is_picture, visible_files(root))), recognise([source], ())
+    files = list(visible_files(source))
+    if not any(map(is_picture, files)):
+        for folder in _counterparts(source, _LABEL_FOLDERS, ("images",)):
+            files += filter(is_picture, visible_files(folder))
+    album = Album(source, filter(is_picture, files))
+    others = [path for path in files if not is_picture(path)]
+    groups = recognise(others, album.by_name)
+    if all(form.detected for form in groups):
+        for folder in _counterparts(source, ("images",), _LABEL_FOLDERS):
+            groups |= recognise(visible_files(folder), album.by_name)
+    return album, groups
 
 
-def read_dataset(folder: str | os.PathLike[str], prefer: Unit = "word") -> Dataset:
-    """The photos and labels under a folder. `prefer` chooses where it has words and lines."""
-    folder = Path(folder)
-    if not folder.is_dir():
-        raise LabelError(f"{folder}: no such folder")
-    files = list(visible_files(folder))
-    # Total-Text keeps its halves side by side, so one half is named by its photos' folder.
-    files += visible_files(folder.parent / f"{folder.name.removesuffix('images')}gts")
-    present = [f for f in FORMATS if any(f.photo_name(path) for path in files)]
-    if not present:
-        names = ", ".join(known.file_name for known in FORMATS)
-        raise LabelError(f"{folder}: no label files found; expected files named {names}")
-    form = min(present, key=lambda candidate: candidate.unit != prefer)
-    labels = _by_name(folder, ((form.photo_name(path), path) for path in files))
-    pictures = _by_name(folder, ((path.stem, path) for path in files if is_picture(path)))
+def _counterparts(folder: Path, words: tuple[str, ...], others: tuple[str, ...]) -> Iterator[Path]:
+    """Such as `train_gts` for `train_images`, and `labels/val` for `images/val`."""
+    path = folder.absolute() if len(folder.parts) < 2 else folder
+    if match := re.fullmatch(rf"(.*)(?:{'|'.join(words)})(/[^/]+)?", path.as_posix()):
+        yield from (Path(match[1] + other + (match[2] or "")) for other in others)
 
-    if unlabelled := sorted(pictures.keys() - labels.keys(), key=natural_order):
+
+def _choose(source: Path, groups: dict[Format, list[Path]], prefer: Unit) -> Format:
+    if not groups:
+        known = ", ".join(form.name for form in (*ROWS, NAMESAKES, *DOCUMENTS))
+        raise LabelError(f"{source}: no label files found; expected one of {known}")
+    forms = [form for form in groups if not form.detected] or list(groups)
+    if {form.name for form in forms} == {WORDS.name, LINES.name}:
+        return next(form for form in forms if (form.unit or "word") == prefer)
+    if len(forms) > 1:
+        first, second = (groups[form][0] for form in forms[:2])
         raise LabelError(
-            f"{pictures[unlabelled[0]]}: no label file ({len(unlabelled)} photos have none); "
-            f"add {form.file_name.replace('NAME', unlabelled[0])}, empty if there is no text"
+            f"{source}: holds labels in more than one format ({first} and {second}); "
+            "give the label file to use, or move the others away"
         )
-    if not pictures:  # labels alone are enough to score saved predictions
-        pictures = {name: folder / f"{name}.jpg" for name in labels}
-    if orphans := sorted(labels.keys() - pictures.keys(), key=natural_order):
-        first = labels[orphans[0]]
-        log.warning("skipped %d label files that have no photo, such as %s", len(orphans), first)
-    photos = (
-        Photo(
-            pictures[name], parse_rows(labels[name].read_bytes(), str(labels[name]), form.parse_row)
-        )
-        for name in sorted(pictures, key=natural_order)
-    )
-    return Dataset("/".join(folder.resolve().parts[-2:]), tuple(photos), form.unit)
+    return forms[0]
 
 
-def _by_name(folder: Path, named_files: Iterable[tuple[str | None, Path]]) -> dict[str, Path]:
-    """Files from one folder only, so that a test half is never read along with a training half."""
-    found: dict[str, Path] = {}
-    for name, path in named_files:
-        if name is None:
+def _refuse_several_sets(source: Path, album: Album, form: Format, files: list[Path]) -> None:
+    """So that a test half is never read along with a training half."""
+
+    def half(path: Path) -> str:
+        place = f"{album.folder_of(path.parent)}/{path.stem if form.many_photos else ''}"
+        return half_named(place) or "train"
+
+    first = files[0]
+    for path in files[1:]:
+        if half(path) != half(first) or (form.many_photos and path.parent == first.parent):
+            one, other = (p if form.many_photos else p.parent for p in (first, path))
+            raise LabelError(f"{source}: holds more than one set ({one} and {other}); give one")
+
+
+def _pair(album: Album, form: Format, files: list[Path]) -> tuple[Entries, Entries]:
+    """The entries whose photos are found, and the others, under the paths that they give."""
+    found: Entries = {}
+    missing: Entries = {}
+    for file in files:
+        for entry in form.read(file):
+            if isinstance(form, Rows):
+                photo = album.likeliest(album.folder_of(file.parent) / entry.photo)
+            else:
+                photo = album.named_by(file, entry.photo)
+            entries = found if photo else missing
+            photo = photo or file.parent / as_path(entry.photo)
+            if (first := entries.setdefault(photo, entry)) is not entry:
+                raise LabelError(f"{entry.origin}: {photo} is already labelled by {first.origin}")
+    return found, missing
+
+
+def _settle_unlabelled(album: Album, form: Format, entries: Entries) -> list[str]:
+    """Deals with photos that have no labels as their format does. Returns remarks."""
+    labelled = {(album.folder_of(path.parent), path.name) for path in entries}
+    folders = {folder for folder, _ in labelled}
+    remarks, elsewhere = [], []
+    for path in (path for paths in album.by_name.values() for path in paths):
+        if (folder := album.folder_of(path.parent), path.name) in labelled:
             continue
-        first = next(iter(found.values()), path)
-        if first.parent != path.parent:
-            raise LabelError(
-                f"{folder}: holds more than one set ({first.parent} and {path.parent}); give one"
-            )
-        if name in found:
-            raise LabelError(f"{found[name]} and {path.name} share a name; rename one of them")
-        found[name] = path
-    return found
+        if folder not in folders:
+            elsewhere.append(path.parent)
+        elif form.unlabelled == "refused":
+            name = form.name.replace("NAME", path.stem)
+            raise LabelError(f"{path}: no label file; add {name}, empty if there is no text")
+        elif form.unlabelled == "without text":
+            entries[path] = Entry(path.name, (), str(path))
+        else:
+            remarks.append(f"{path}: left out, as it has no labels")
+    return remarks + [
+        f"{f}: left out, as no photo in it has labels" for f in dict.fromkeys(elsewhere)
+    ]

@@ -1,12 +1,13 @@
-"""ICDAR 2015: `x1,y1,x2,y2,x3,y3,x4,y4,text` in `gt_NAME.txt`."""
+"""ICDAR 2015: `x1,y1,x2,y2,x3,y3,x4,y4,text`, one region to a row."""
 
 from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
 
+from keras_textdet.datasets.entries import DONT_CARE, outline
 from keras_textdet.datasets.labels import Region
-from keras_textdet.datasets.rows import DONT_CARE, is_dont_care, leading_numbers, transcription
+from keras_textdet.datasets.rows import is_dont_care, leading_numbers, transcription
 from keras_textdet.geometry.polygons import enclosing_quad
 
 
@@ -18,12 +19,19 @@ def parse_row(row: str) -> Region:
     if 12 <= len(numbers) < len(fields) and fields[len(numbers)].strip():
         raise ValueError("more than four corners; name a file of polygons NAME.jpg.txt")
     text = transcription(fields[8:])
-    return Region(np.array(numbers[:8], np.float32).reshape(4, 2), text, is_dont_care(text))
+    return Region(outline(numbers[:8]), text, is_dont_care(text))
+
+
+def as_text(regions: Iterable[Region]) -> str:
+    """Whole pixels, as the organisers' tools demand. Other polygons become their rectangles."""
+    rows = []
+    for region in regions:
+        corners = np.rint(enclosing_quad(region.polygon)).astype(int).ravel()
+        text = DONT_CARE if region.ignored else region.text
+        rows.append(",".join(map(str, corners)) + (f",{text}\n" if text else "\n"))
+    return "".join(rows)
 
 
 def write(path: Path, regions: Iterable[Region]) -> None:
-    """Whole pixels, as the organisers' tools demand. Other polygons become their rectangles."""
     with path.open("x", encoding="utf-8", newline="\n") as file:
-        for region in regions:
-            corners = np.rint(enclosing_quad(region.polygon)).astype(int).ravel()
-            print(*corners, DONT_CARE if region.ignored else region.text, sep=",", file=file)
+        file.write(as_text(regions))

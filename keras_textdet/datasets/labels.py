@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
+import cv2
 import numpy as np
 
 from keras_textdet.arrays import Array, Pixels, Polygon
 from keras_textdet.geometry.polygons import transform
-from keras_textdet.media.pictures import read_stored_pixels
+from keras_textdet.media.pictures import read_shrunk
 
 Unit = Literal["word", "line"]
 VALIDATION_INTERVAL = 10
@@ -17,14 +18,25 @@ VALIDATION_INTERVAL = 10
 
 @dataclass(frozen=True, eq=False)
 class Region:
-    """One word or line. An `ignored` one is don't-care: neither text nor background."""
+    """One word or line. An `ignored` one is don't-care: neither text nor background.
+
+    `script` is MLT's, such as "Latin". `origin` is the file and line that it was read from.
+    """
 
     polygon: Polygon
     text: str = ""
     ignored: bool = False
+    script: str = ""
+    origin: str = ""
+
+    @property
+    def height(self) -> float:
+        """The shorter side of its tightest rectangle."""
+        return min(cv2.minAreaRect(np.asarray(self.polygon, np.float32))[1])
 
     def moved(self, matrix: Array) -> "Region":
-        return Region(transform(self.polygon, matrix), self.text, self.ignored)
+        polygon = transform(self.polygon, matrix)
+        return Region(polygon, self.text, self.ignored, self.script, self.origin)
 
 
 def as_ignored(regions: Iterable[Region]) -> list[Region]:
@@ -37,21 +49,35 @@ def ignored_mask(regions: Iterable[Region]) -> Array:
 
 @dataclass(frozen=True, eq=False)
 class Photo:
+    """`turned` says that the labels follow an EXIF orientation, and not the pixels as stored."""
+
     path: Path
     regions: tuple[Region, ...]
+    turned: bool = False
 
     def pixels(self) -> Pixels:
-        """The picture as stored: benchmark labels take no notice of EXIF orientation."""
-        return read_stored_pixels(self.path)
+        """The picture in the frame of its labels."""
+        return read_shrunk(self.path, None, self.turned)[0]
+
+    def shrunk(self, max_side: int) -> tuple[Pixels, list[Region]]:
+        """The picture and its labels, at most `max_side` long. Far faster for a large JPEG."""
+        pixels, scale = read_shrunk(self.path, max_side, self.turned)
+        if scale == (1, 1):
+            return pixels, list(self.regions)
+        return pixels, [region.moved(np.diag([*scale, 1])) for region in self.regions]
 
 
 @dataclass(frozen=True)
 class Dataset:
-    """Photos in numeric order of their names, all labelled by word or all by line."""
+    """Photos in numeric order of their names, all labelled by word or all by line.
+
+    `remarks` say what was left out or put right in reading it, a line for each.
+    """
 
     name: str
     photos: tuple[Photo, ...]
     unit: Unit = "word"
+    remarks: tuple[str, ...] = ()
 
     def __len__(self) -> int:
         return len(self.photos)

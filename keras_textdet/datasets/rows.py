@@ -1,38 +1,49 @@
-"""What the formats with one region to a line of text have in common."""
+"""What the formats with one record to a line of text have in common."""
 
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
+from keras_textdet.datasets.entries import DONT_CARE
 from keras_textdet.datasets.labels import Region
 from keras_textdet.errors import LabelError
 
-DONT_CARE = "###"
-_NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
+RowParser = Callable[[str], Region]
+NUMBER = r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
+_NUMBER_FIELD = re.compile(rf'\s*("?)({NUMBER})\1\s*')
 
 
-def parse_rows(content: bytes, name: str, parse_row: Callable[[str], Region]) -> tuple[Region, ...]:
+def read_rows(content: bytes, name: str) -> Iterator[tuple[str, str]]:
+    """Each line that is not blank, after its origin: the file's name and the line's number."""
+    for number, line in enumerate(content.splitlines(), 1):
+        origin = f"{name}, line {number}"
+        try:
+            row = line.decode().removeprefix("\ufeff").strip()
+        except UnicodeDecodeError:
+            raise LabelError(f"{origin}: not UTF-8; save the file as UTF-8") from None
+        if row.strip(", \t"):
+            yield origin, row
+
+
+def parse_rows(content: bytes, name: str, parse_row: RowParser) -> tuple[Region, ...]:
     """A region for each line that is not blank. A fault is reported with its file and line."""
     regions = []
-    for number, line in enumerate(content.splitlines(), 1):
+    for origin, row in read_rows(content, name):
         try:
-            row = line.decode("utf-8-sig").strip()
-            if row.strip(", \t"):
-                regions.append(parse_row(row))
-        except UnicodeDecodeError:
-            raise LabelError(f"{name}, line {number}: not UTF-8; save the file as UTF-8") from None
+            region = parse_row(row)
         except ValueError as error:
-            raise LabelError(f"{name}, line {number}: {error}; found {row[:80]!r}") from None
+            raise LabelError(f"{origin}: {error}; found {row[:80]!r}") from None
+        regions.append(Region(region.polygon, region.text, region.ignored, region.script, origin))
     return tuple(regions)
 
 
 def leading_numbers(fields: list[str]) -> list[float]:
     numbers = []
     for field in fields:
-        field = transcription([field])
-        if not _NUMBER.fullmatch(field) or not math.isfinite(float(field)):
+        match = _NUMBER_FIELD.fullmatch(field)
+        if not match or not math.isfinite(number := float(match[2])):
             break
-        numbers.append(float(field))
+        numbers.append(number)
     return numbers
 
 

@@ -1,7 +1,6 @@
 """Total-Text: `x1,y1,...,xn,yn,text` in `NAME.jpg.txt`."""
 
-import numpy as np
-
+from keras_textdet.datasets.entries import outline
 from keras_textdet.datasets.labels import Region
 from keras_textdet.datasets.rows import leading_numbers, transcription
 
@@ -18,6 +17,6 @@ def parse_row(row: str) -> Region:
     if not count:
         raise ValueError("expected pairs of numbers and then the text, separated by commas")
     text = transcription(fields[count:])
-    polygon = np.array(numbers[:count], np.float32).reshape(-1, 2)
+    polygon = outline(numbers[:count])
     # The original marks don't-care with one #; copies hold two or three.
     return Region(polygon, text, set(text) == {"#"} or len(polygon) < 3)

@@ -1,5 +1,6 @@
 """Finding files in folders."""
 
+import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -27,10 +28,10 @@ def visible_files(folder: Path, _above: frozenset[Path] = frozenset()) -> Iterat
     """Every file under a folder, in natural order, but for hidden ones such as macOS leaves."""
     if not folder.is_dir() or (real := folder.resolve()) in _above:  # a link back up
         return
-    for path in sorted(folder.iterdir(), key=lambda path: natural_order(path.name)):
-        if path.name.startswith("."):
+    for entry in sorted(os.scandir(folder), key=lambda entry: natural_order(entry.name)):
+        if entry.name.startswith("."):
             continue
-        if path.is_dir():
-            yield from visible_files(path, _above | {real})
+        if entry.is_dir():
+            yield from visible_files(folder / entry.name, _above | {real})
         else:
-            yield path
+            yield folder / entry.name

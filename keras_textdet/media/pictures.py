@@ -104,10 +104,23 @@ def read_picture(source: PictureSource) -> Pixels:
     return open_picture(source).pixels
 
 
-def read_stored_pixels(path: Path) -> Pixels:
-    """RGB pixels as the file stores them, whatever its EXIF orientation."""
+def read_shrunk(
+    path: Path, max_side: int | None, turned: bool
+) -> tuple[Pixels, tuple[float, float]]:
+    """RGB pixels at most `max_side` long, and the scale of their width and of their height.
+
+    The EXIF orientation is applied only if `turned`.
+    """
     with decoding.opened(path, str(path)) as image:
-        return decoding.decode(image, upright=False)
+        decoding.check_size(image)
+        size = np.array(image.size)
+        smaller = -(-size * min(max_side or size.max(), size.max()) // size.max())
+        image.draft(None, (int(smaller[0]), int(smaller[1])))
+        pixels = decoding.decode(image, turned)
+        if pixels.shape[1::-1] != image.size:  # turned on its side
+            size, smaller = size[::-1], smaller[::-1]
+    across, down = (smaller / size).tolist()
+    return resize(pixels, *smaller.tolist()), (across, down)
 
 
 def _name(source: object) -> str:

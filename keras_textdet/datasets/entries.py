@@ -1,0 +1,69 @@
+"""What a label file says of one photo, before the photo itself has been found."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import cv2
+import numpy as np
+
+from keras_textdet.arrays import Polygon
+from keras_textdet.datasets.labels import Region
+from keras_textdet.errors import LabelError
+
+DONT_CARE = "###"
+_FARTHEST = 1e7  # pixels; float32 holds no fractions beyond it
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    """`photo` is a path as the file gives it, and `size` the width and height that it states."""
+
+    photo: str
+    regions: tuple[Region, ...]
+    origin: str
+    size: tuple[int, int] | None = None
+    remarks: tuple[str, ...] = ()
+
+
+def outline(coordinates: Any) -> Polygon:
+    """Pairs of x and y, nested or flat, as a polygon that runs clockwise from its top left."""
+    try:
+        points = np.array(coordinates, float).reshape(-1, 2)
+    except (TypeError, ValueError):
+        raise ValueError("expected the corners as pairs of numbers") from None
+    corners = points.tolist()
+    if not corners or not all(abs(x) + abs(y) < _FARTHEST for x, y in corners):
+        raise ValueError("expected the corners as pairs of numbers, in pixels")
+    if len(corners) > 4 and corners[0] == corners[-1]:  # a closed ring
+        corners.pop()
+    if cv2.contourArea(points.astype(np.float32), oriented=True) < 0:
+        corners.reverse()
+    first = corners.index(min(corners, key=lambda corner: (corner[0] + corner[1], corner[1])))
+    return np.array(corners[first:] + corners[:first], np.float32)
+
+
+def box(left: float, top: float, right: float, bottom: float) -> Polygon:
+    return outline([left, top, right, top, right, bottom, left, bottom])
+
+
+def stated_size(width: Any, height: Any) -> tuple[int, int] | None:
+    return (int(width), int(height)) if width and height else None
+
+
+@contextmanager
+def faults_at(origin: str) -> Iterator[None]:
+    """Whatever is wrong with a piece of JSON becomes a `LabelError` that says where it is."""
+    try:
+        yield
+    except LabelError:
+        raise
+    except KeyError as error:
+        raise LabelError(f"{origin}: {error} is missing") from None
+    except UnicodeDecodeError:
+        raise LabelError(f"{origin}: not UTF-8; save the file as UTF-8") from None
+    except ValueError as error:
+        raise LabelError(f"{origin}: {error}") from None
+    except (AttributeError, IndexError, TypeError) as error:
+        raise LabelError(f"{origin}: not laid out as this format is ({error})") from None

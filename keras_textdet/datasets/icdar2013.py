@@ -1,0 +1,27 @@
+"""ICDAR 2013: `left top right bottom "text"`, with spaces (training half) or commas (test half)."""
+
+import re
+
+from keras_textdet.datasets.entries import box
+from keras_textdet.datasets.labels import Region
+from keras_textdet.datasets.rows import NUMBER, is_dont_care, transcription
+
+_GAP = r"(?:\s*,\s*|\s+)"
+_FOUR_NUMBERS = _GAP.join([f'"?({NUMBER})"?'] * 4)
+_ROW = re.compile(rf"{_FOUR_NUMBERS}(?:{_GAP}(?P<text>.*))?")
+
+
+def recognises(row: str) -> bool:
+    match = _ROW.fullmatch(row)
+    return match is not None and not re.match(rf"{NUMBER}{_GAP}{NUMBER}", match["text"] or "")
+
+
+def parse_row(row: str) -> Region:
+    match = _ROW.fullmatch(row)
+    if not match or not recognises(row):
+        raise ValueError("expected left, top, right and bottom, and then the text in quotes")
+    left, top, right, bottom = map(float, match.groups()[:4])
+    if right < left or bottom < top:
+        raise ValueError("expected left, top, right and bottom, but the box ends before it starts")
+    text = transcription([match["text"] or ""]).replace('\\"', '"')
+    return Region(box(left, top, right, bottom), text, is_dont_care(text))

@@ -1,0 +1,31 @@
+"""YOLO: a class and then shares of the photo's width and height, one region to a row.
+
+An oriented box is `class x1 y1 ... x4 y4`, a polygon has more corners, and a level box is
+`class x y width height` about its centre.
+"""
+
+import numpy as np
+
+from keras_textdet.datasets.entries import box
+from keras_textdet.datasets.labels import Region
+from keras_textdet.datasets.rows import leading_numbers
+
+_LARGEST_SHARE = 2  # a box may pass the edge, but anything more is pixels
+
+
+def recognises(row: str) -> bool:
+    shares = leading_numbers(row.split())[1:]
+    return len(shares) >= 4 and max(map(abs, shares)) <= _LARGEST_SHARE
+
+
+def parse_row(row: str) -> Region:
+    fields = row.split()
+    numbers = leading_numbers(fields)
+    if len(numbers) != len(fields) or len(fields) < 5 or len(fields) % 2 == 0:
+        raise ValueError("expected a class and then pairs of numbers, separated by spaces")
+    if max(map(abs, numbers[1:])) > _LARGEST_SHARE:
+        raise ValueError("expected shares of the photo's width and height, from 0 to 1")
+    if len(numbers) > 5:
+        return Region(np.array(numbers[1:], np.float32).reshape(-1, 2))
+    _, x, y, width, height = numbers
+    return Region(box(x - width / 2, y - height / 2, x + width / 2, y + height / 2))
