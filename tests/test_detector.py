@@ -53,7 +53,7 @@ def test_a_word_that_fills_twelve_megapixels(detector):
 @pytest.mark.parametrize("size", [16, 40, 200])
 def test_a_tight_crop_of_one_word(detector, size, degrees):
     image, (box,) = written((1000, 300), [("Market", 5, 5, size)])
-    crop = image.crop((*box[0] - 1, *box[2] + 1)).rotate(degrees, expand=True)
+    crop = image.crop((box[[0, 2]] + [[-1], [1]]).ravel().tolist()).rotate(degrees, expand=True)
     (quad,) = detector(crop).quads
     assert shapely.Polygon(quad).area > 0.6 * crop.width * crop.height
 

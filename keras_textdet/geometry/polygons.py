@@ -46,8 +46,11 @@ def axes(angle: Array | float) -> Array:
 
 def enclosing_quad(polygon: Polygon) -> Polygon:
     """A quad as it is; for any other polygon, the tightest rectangle round it."""
-    if len(polygon) == 4:
-        return polygon
+    return polygon if len(polygon) == 4 else tightest_rectangle(polygon)
+
+
+def tightest_rectangle(polygon: Polygon) -> Polygon:
+    """Clockwise from its top left."""
     frame = axes(tilt(polygon))
     level = polygon @ frame.T
     return (rectangle(*level.min(0), *level.max(0)) @ frame).astype(np.float32)

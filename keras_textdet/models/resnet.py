@@ -8,7 +8,7 @@ from keras import KerasTensor, layers
 from keras_textdet.layers import conv_norm, normalised_pixels
 from keras_textdet.models.imagenet import pyramid_model
 
-REPOSITORY = "timm/resnet50.tv_in1k"
+REPOSITORY = "timm/resnet50.a1_in1k"
 STAGES = [(64, 3), (128, 4), (256, 6), (512, 3)]  # inner width, blocks
 
 

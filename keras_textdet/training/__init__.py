@@ -1,6 +1,7 @@
 """Data for `model.fit`. Only `losses` and `callbacks`, imported by name, load Keras."""
 
 from keras_textdet.training.crops import Cropping
+from keras_textdet.training.joining import joined_into_lines
 from keras_textdet.training.photo_cache import PhotoCache
 from keras_textdet.training.pipeline import dataset
 from keras_textdet.training.scenes import Fonts, SceneGenerator
@@ -16,4 +17,5 @@ __all__ = [
     "Scenes",
     "Source",
     "dataset",
+    "joined_into_lines",
 ]

@@ -38,11 +38,18 @@ def _fusable(layer: keras.Layer) -> bool:
 def _fused_call(layer: Any, stock_call: Any, x: Any, training: Any = None, mask: Any = None) -> Any:
     import tensorflow as tf
 
-    if not (training and layer.trainable):
+    if not training:
         return stock_call(x, training=training, mask=mask)
-    y, mean, variance = tf.compat.v1.nn.fused_batch_norm(
-        x, layer.gamma.value, layer.beta.value, epsilon=layer.epsilon
+    normalise = partial(
+        tf.compat.v1.nn.fused_batch_norm,
+        x,
+        layer.gamma.value,
+        layer.beta.value,
+        epsilon=layer.epsilon,
     )
+    if not layer.trainable:
+        return normalise(layer.moving_mean.value, layer.moving_variance.value, is_training=False)[0]
+    y, mean, variance = normalise()
     for average, value in ((layer.moving_mean, mean), (layer.moving_variance, variance)):
         average.assign(average * layer.momentum + value * (1 - layer.momentum))
     return y
