@@ -152,8 +152,8 @@ def test_predictions_from_a_folder_or_a_zip(tmp_path):
         archive.writestr("__MACOSX/run/._res_b.txt", b"\0\5\xff")
     dataset = read_dataset(tmp_path / "set")
     for name in ("res", "res.zip"):
-        nothing, (quad,) = read_predictions(tmp_path / name, dataset)
-        assert (nothing, quad[2].tolist()) == ([], [30, 14])
+        nothing, ((quad, score),) = read_predictions(tmp_path / name, dataset)
+        assert (len(nothing), quad[2].tolist(), round(score, 3)) == (0, [30, 14], 0.9)
     with pytest.raises(LabelError, match="no predictions for these photos"):
         read_predictions(tmp_path / "set", dataset)
 

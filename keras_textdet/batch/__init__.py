@@ -1,5 +1,6 @@
 """Many sources at once: what they expand to, where their outputs go, and the loop over them."""
 
+from keras_textdet.batch.results import ResultFormat, Results
 from keras_textdet.batch.runner import Batch
 
-__all__ = ["Batch"]
+__all__ = ["Batch", "ResultFormat", "Results"]

@@ -24,13 +24,16 @@ class Outputs:
             name += ".png" if item.kind == "picture" else ".mp4"
         path = folder / item.output_name.parent / name
 
-        if (identity := _identity(path)) and identity in self._inputs:
-            raise OutputError(f"{path}: is an input, and is not overwritten; give another folder")
+        self.protect_inputs(path)
         owner = item.output_name, purpose
         if self._owners.setdefault(os.path.realpath(path), owner) != owner:
             raise OutputError(f"{path}: already holds another output; give each its own folder")
         path.parent.mkdir(parents=True, exist_ok=True)
         return path
+
+    def protect_inputs(self, path: Path) -> None:
+        if path.is_file() and _identity(path) in self._inputs:
+            raise OutputError(f"{path}: is an input, and is not overwritten; give another folder")
 
 
 def _identity(path: str | int | Path) -> tuple[int, int] | None:

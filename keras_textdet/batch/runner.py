@@ -6,19 +6,19 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from itertools import groupby
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from keras_textdet.arrays import Pixels
 from keras_textdet.batch.inputs import Input, expand
 from keras_textdet.batch.outputs import Outputs
+from keras_textdet.batch.results import Record, Results
 from keras_textdet.detections import Detections
 from keras_textdet.detector import Detector, default_threads
-from keras_textdet.errors import PictureError, TextDetError
+from keras_textdet.errors import OutputError, PictureError, TextDetError
 from keras_textdet.media.pictures import Picture, read_pages
 from keras_textdet.media.video import Frame, read_frames
 from keras_textdet.media.writing import VideoWriter, write_picture
 
-Record = dict[str, Any]  # one JSON line
 Outcome = Record | TextDetError | OSError
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -27,7 +27,7 @@ Result = TypeVar("Result")
 class Batch:
     """Iterating gives a record for each picture, page or frame, or the fault that stopped a file.
 
-    `make_detector` takes a number of threads.
+    `make_detector` takes a number of threads. Given `results`, each record is saved there too.
     """
 
     def __init__(
@@ -40,9 +40,14 @@ class Batch:
         draw: Path | None = None,
         crops: Path | None = None,
         redact: Path | None = None,
+        results: Results | None = None,
     ) -> None:
         self.inputs = expand(sources, filter(None, (draw, crops, redact)))
         self._outputs = Outputs(self.inputs)
+        self._results = results
+        self._refusals: list[str] = []
+        if results:
+            self.inputs, self._refusals = results.plan(self.inputs, self._outputs)
         self._lines, self._crops = lines, crops
         self._folders = {k: folder for k, folder in (("draw", draw), ("redact", redact)) if folder}
         # A thread to each picture gets more done; all on one picture answers sooner.
@@ -52,6 +57,16 @@ class Batch:
         self._detector = make_detector(threads // self._workers)
 
     def __iter__(self) -> Iterator[Outcome]:
+        yield from map(OutputError, self._refusals)
+        for outcome in self._outcomes():
+            if self._results and not isinstance(outcome, Exception):
+                try:
+                    self._results.save(outcome)
+                except TextDetError as fault:
+                    outcome = fault
+            yield outcome
+
+    def _outcomes(self) -> Iterator[Outcome]:
         for kind, group in groupby(self.inputs, lambda item: item.kind):
             if kind == "picture":
                 for outcomes in self._map(lambda item: list(_survive(self._pages(item))), group):

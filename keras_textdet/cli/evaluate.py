@@ -11,41 +11,64 @@ from keras_textdet.cli.console import with_progress
 from keras_textdet.cli.options import MODEL_HELP, MaxSide, Threads, Threshold
 from keras_textdet.datasets import read_dataset, read_predictions
 from keras_textdet.detector import Detector
+from keras_textdet.errors import OutputError
 from keras_textdet.evaluation import predict, score
+from keras_textdet.evaluation.report import Report
+from keras_textdet.evaluation.sweeps import sweep_model, sweep_saved
 from keras_textdet.zoo import DEFAULT_MODEL
 
 
 def evaluate(
-    dataset: Annotated[Path, typer.Argument(help="A folder of photos and their labels.")],
+    dataset: Annotated[
+        Path, typer.Argument(help="A folder of photos and their labels, or a label file.")
+    ],
     model: Annotated[str | None, typer.Option(help=MODEL_HELP, show_default=DEFAULT_MODEL)] = None,
     predictions: Annotated[
         Path | None,
-        typer.Option(help="A folder or zip of res_*.txt, to score in place of a model."),
+        typer.Option(help="Score these in place of a model: res_*.txt, zipped or not, or .jsonl."),
     ] = None,
     protocol: Annotated[
-        Literal["iou", "td500", "coverage"], typer.Option(help="How to score.")
+        Literal["iou", "deteval", "td500", "coverage"], typer.Option(help="How to score.")
     ] = "iou",
     threshold: Threshold = None,
     max_side: MaxSide = None,
     threads: Threads = None,
     lines: Annotated[
-        bool, typer.Option("--lines", help="Use the line labels of a set that has both kinds.")
+        bool, typer.Option("--lines", help="Score lines, whatever the model finds.")
     ] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    report: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", dir_okay=False, help="Save charts and the worst photos, in HTML."
+        ),
+    ] = None,
 ) -> None:
     """Score a model, or saved predictions, against a labelled data set."""
     if predictions and (model or max_side or threshold is not None):
         raise typer.BadParameter("--predictions takes no --model, --threshold or --max-side")
+    if report:
+        if report.exists() and report.suffix.lower() not in (".html", ".htm"):
+            raise OutputError(f"{report}: already exists; give a name that ends in .html")
+        report.parent.mkdir(parents=True, exist_ok=True)
+
     if predictions:
         photos = read_dataset(dataset, "line" if lines else "word")
-        counts = score(photos, read_predictions(predictions, photos), protocol)
+        saved = read_predictions(predictions, photos)
+        quads, sweeps = iter([found.quads for found in saved]), sweep_saved(saved)
     else:
         detector = Detector(
             model or DEFAULT_MODEL, threshold=threshold, max_side=max_side, threads=threads
         )
         photos = read_dataset(dataset, "line" if lines else detector.contract.unit)
-        found = with_progress(predict(detector, photos), len(photos), "Scoring")
-        counts = score(photos, found, protocol)
+        quads, sweeps = predict(detector, photos), sweep_model(detector, photos)
+        threshold = detector.threshold
+    if report:
+        page = Report(photos, with_progress(sweeps, len(photos), "Scoring"), protocol, threshold)
+        page.write(report, "/".join(Path(predictions or model or DEFAULT_MODEL).parts[-2:]))
+        counts = page.counts
+    else:
+        counts = score(photos, with_progress(quads, len(photos), "Scoring"), protocol)
 
     scores = {"precision": counts.precision, "recall": counts.recall, "f": counts.f}
     if as_json:

@@ -63,7 +63,7 @@ def as_text(path: Path, photo: Path, size: tuple[int, int], regions: Iterable[Re
         }
         for region in regions
     ]
-    document = {
+    document: dict[str, Any] = {
         "version": "5.7.0",
         "flags": {},
         "shapes": shapes,

@@ -1,5 +1,6 @@
 """Labelled photos, whichever format they were read from."""
 
+import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -84,6 +85,11 @@ class Dataset:
 
     def __iter__(self) -> Iterator[Photo]:
         return iter(self.photos)
+
+    @property
+    def folder(self) -> Path:
+        """The nearest folder that holds every photo."""
+        return Path(os.path.commonpath({os.path.abspath(photo.path.parent) for photo in self}))
 
     def split(self) -> tuple["Dataset", "Dataset"]:
         """Training and validation photos. Every tenth, from the first, is for validation."""

@@ -56,8 +56,8 @@ def as_text(path: Path, photo: Path, regions: Iterable[Region]) -> str:
     name = Path(os.path.relpath(photo.parent.resolve() / photo.name, folder))
     if name.parent == Path() and path.name == FILE_NAME:
         name = folder.name / name
-    if re.search(r"[\t\r\n]", str(name)):
-        raise LabelError(f"{photo!s}: this format cannot hold a name with a tab or a line break")
+    if re.search(r"[\t\r\n\ud800-\udfff]", str(name)):
+        raise LabelError(f"{photo}: this format needs a name in UTF-8, with no tab or line break")
     boxes = [
         {
             "transcription": DONT_CARE if region.ignored else region.text or _NO_TRANSCRIPTION,

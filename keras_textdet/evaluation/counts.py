@@ -5,12 +5,15 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Counts:
-    """Don't-care regions, and the detections that they excuse, are in none of these."""
+    """Don't-care regions, and the detections that they excuse, are in none of these.
+
+    DetEval gives partial credit, so its tallies of what is right and found are not whole.
+    """
 
     detections: int = 0
-    right_detections: int = 0
+    right_detections: float = 0
     labels: int = 0
-    found_labels: int = 0
+    found_labels: float = 0
 
     def __add__(self, other: "Counts") -> "Counts":
         return Counts(

@@ -6,26 +6,26 @@ import numpy as np
 import shapely
 
 from keras_textdet.arrays import Array
-from keras_textdet.evaluation.counts import Counts
+from keras_textdet.evaluation.deteval import deteval
+from keras_textdet.evaluation.matching import Verdict, one_to_one, overlaps
 from keras_textdet.geometry.polygons import axes, tilt
 
-Protocol = Callable[[Array, Array, Array], Counts]
+Protocol = Callable[[Array, Array, Array], Verdict]
 
 
-def iou(detections: Array, labels: Array, dont_cares: Array) -> Counts:
+def iou(detections: Array, labels: Array, dont_cares: Array) -> Verdict:
     """ICDAR 2015's protocol: one-to-one matches above IoU 0.5, first come first served.
 
     A detection that lies more than half on one don't-care region is dropped before matching.
     """
-    excused = _overlaps(dont_cares, detections) > 0.5 * shapely.area(detections)
-    detections = detections[~excused.any(0)]
-    shared = _overlaps(labels, detections)
+    excused = (overlaps(dont_cares, detections) > 0.5 * shapely.area(detections)).any(0)
+    shared = overlaps(labels, detections)
     union = shapely.area(labels)[:, None] + shapely.area(detections) - shared
-    found, right = _one_to_one(shared > 0.5 * union)
-    return Counts(len(detections), int(right.sum()), len(labels), int(found.sum()))
+    found, right = one_to_one((shared > 0.5 * union) & ~excused)
+    return Verdict(found, right, excused)
 
 
-def td500(detections: Array, labels: Array, dont_cares: Array) -> Counts:
+def td500(detections: Array, labels: Array, dont_cares: Array) -> Verdict:
     """MSRA-TD500's protocol (Yao et al. 2012), on the tightest rectangle round each shape.
 
     Two rectangles match, one to one, if their angles differ by less than pi/8 and, each turned
@@ -40,12 +40,12 @@ def td500(detections: Array, labels: Array, dont_cares: Array) -> Counts:
     shared = reach.clip(0, np.minimum(sides, found_sides)).prod(-1)
     union = sides.prod(-1) + found_sides.prod(-1) - shared
     matches = (np.minimum(turn, np.pi / 2 - turn) < np.pi / 8) & (shared > 0.5 * union)
-    found, right = _one_to_one(matches[: len(labels)])
+    found, right = one_to_one(matches[: len(labels)])
     excused = ~right & matches[len(labels) :].any(0)
-    return Counts(int((~excused).sum()), int(right.sum()), len(labels), int(found.sum()))
+    return Verdict(found, right, excused)
 
 
-def coverage(detections: Array, labels: Array, dont_cares: Array) -> Counts:
+def coverage(detections: Array, labels: Array, dont_cares: Array) -> Verdict:
     """Scores area, not boxes, so that word and line detectors compare fairly.
 
     A detection is right when 30% of it lies on labelled text, and a label is found when right
@@ -55,16 +55,7 @@ def coverage(detections: Array, labels: Array, dont_cares: Array) -> Counts:
     right = _covered(detections, labels, 0.3)
     excused = ~right & _covered(detections, np.concatenate([labels, dont_cares]), 0.3)
     found = _covered(labels, detections[right | excused], 0.5)
-    return Counts(int((~excused).sum()), int(right.sum()), len(labels), int(found.sum()))
-
-
-def _one_to_one(matches: Array) -> tuple[Array, Array]:
-    """Which rows and which columns get a partner, first come first served."""
-    rows, columns = np.zeros(matches.shape[0], bool), np.zeros(matches.shape[1], bool)
-    for row, column in np.argwhere(matches):
-        if not rows[row] and not columns[column]:
-            rows[row] = columns[column] = True
-    return rows, columns
+    return Verdict(found, right, excused)
 
 
 def _rectangles(shapes: Iterable[shapely.Geometry]) -> tuple[Array, Array, Array]:
@@ -78,17 +69,14 @@ def _rectangles(shapes: Iterable[shapely.Geometry]) -> tuple[Array, Array, Array
     return table[:, :2], table[:, 2:4], table[:, 4]
 
 
-def _overlaps(rows: Array, columns: Array) -> Array:
-    """The area that each pair of shapes shares."""
-    areas = np.zeros((len(rows), len(columns)))
-    row, column = shapely.STRtree(columns).query(rows)
-    areas[row, column] = shapely.area(shapely.intersection(rows[row], columns[column]))
-    return areas
-
-
 def _covered(shapes: Array, cover: Array, share: float) -> Array:
     shared = shapely.area(shapely.intersection(shapes, shapely.union_all(cover)))
     return (shared > 0) & (shared >= share * shapely.area(shapes))
 
 
-PROTOCOLS: dict[str, Protocol] = {"iou": iou, "td500": td500, "coverage": coverage}
+PROTOCOLS: dict[str, Protocol] = {
+    "iou": iou,
+    "deteval": deteval,
+    "td500": td500,
+    "coverage": coverage,
+}
