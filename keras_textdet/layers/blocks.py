@@ -1,10 +1,15 @@
 """Convolution blocks that pad and normalise as the ImageNet originals do."""
 
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
 import numpy as np
 from keras import KerasTensor, layers
 
 IMAGENET_MEAN = 255 * np.array([0.485, 0.456, 0.406])
 IMAGENET_STD = 255 * np.array([0.229, 0.224, 0.225])
+PLAIN_CONV = partial(layers.Conv2D, use_bias=False)
 
 
 def normalised_pixels(pixels: KerasTensor) -> KerasTensor:
@@ -15,11 +20,23 @@ def normalised_pixels(pixels: KerasTensor) -> KerasTensor:
 
 
 def conv_norm(
-    x: KerasTensor, filters: int, kernel: int = 1, stride: int = 1, *, relu: bool = True, name: str
+    x: KerasTensor,
+    filters: int,
+    kernel: int = 1,
+    stride: int = 1,
+    *,
+    relu: bool = True,
+    conv: Callable[..., layers.Layer] = PLAIN_CONV,
+    name: str,
 ) -> KerasTensor:
     x, padding = _pad(x, kernel, stride, name)
-    x = layers.Conv2D(filters, kernel, stride, padding, use_bias=False, name=f"{name}_conv")(x)
-    return _norm(x, relu, name)
+    return _norm(conv(filters, kernel, stride, padding, name=f"{name}_conv")(x), relu, name)
+
+
+def deconv_norm(x: KerasTensor, filters: int, *, name: str) -> KerasTensor:
+    """Doubles the size."""
+    deconv = layers.Conv2DTranspose(filters, 3, 2, "same", use_bias=False, name=f"{name}_conv")
+    return _norm(deconv(x), True, name)
 
 
 def depthwise_norm(
@@ -33,6 +50,10 @@ def depthwise_norm(
     return _norm(conv(x), relu, name)
 
 
+def batch_norm(name: str, dtype: Any = None) -> layers.BatchNormalization:
+    return layers.BatchNormalization(momentum=0.98, epsilon=1e-5, dtype=dtype, name=name)
+
+
 def _pad(x: KerasTensor, kernel: int, stride: int, name: str) -> tuple[KerasTensor, str]:
     """Keras's "same" pads one side only at stride 2; the originals pad both."""
     if stride == 1 or kernel == 1:
@@ -41,5 +62,5 @@ def _pad(x: KerasTensor, kernel: int, stride: int, name: str) -> tuple[KerasTens
 
 
 def _norm(x: KerasTensor, relu: bool, name: str) -> KerasTensor:
-    x = layers.BatchNormalization(momentum=0.98, epsilon=1e-5, name=f"{name}_bn")(x)
+    x = batch_norm(f"{name}_bn")(x)
     return layers.ReLU(name=f"{name}_relu")(x) if relu else x

@@ -1,10 +1,10 @@
-"""The U-shaped decoder that merges a feature pyramid into a finer level."""
+"""Decoders, which merge a feature pyramid into a finer level."""
 
 from collections.abc import Sequence
 
 from keras import KerasTensor, layers
 
-from keras_textdet.layers.blocks import conv_norm
+from keras_textdet.layers.blocks import conv_norm, deconv_norm
 
 
 def u_decoder(
@@ -21,3 +21,13 @@ def u_decoder(
             x = layers.Add(name=f"{name}_add")([x, skip])
         x = conv_norm(x, width, 3, name=f"{name}_merge")
     return x
+
+
+def deconvolution_decoder(fine: KerasTensor, middle: KerasTensor, x: KerasTensor) -> KerasTensor:
+    """The FRB paper's: from features at strides 8, 16 and 32 to 32 channels at stride 4."""
+    for level, (skip, width) in enumerate([(middle, 256), (fine, 128)]):
+        name = f"decoder_{level}"
+        skip = conv_norm(skip, width, relu=False, name=f"{name}_skip")
+        x = layers.Add(name=f"{name}_add")([deconv_norm(x, width, name=name), skip])
+    # The last deconvolution keeps the size, and at stride 1 it is a convolution.
+    return conv_norm(deconv_norm(x, 64, name="decoder_2"), 32, 3, name="decoder_3")

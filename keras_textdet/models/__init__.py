@@ -1,9 +1,10 @@
 """Backbones and architectures. A backbone maps pixels to features at strides that double."""
 
 from keras_textdet.models.architectures import afctpn, edge
+from keras_textdet.models.gabor_network import frb
 from keras_textdet.models.mobilenet import mobilenetv4
 from keras_textdet.models.resnet import resnet50
 from keras_textdet.models.text_model import TextModel
 from keras_textdet.models.vgg import vgg16
 
-__all__ = ["TextModel", "afctpn", "edge", "mobilenetv4", "resnet50", "vgg16"]
+__all__ = ["TextModel", "afctpn", "edge", "frb", "mobilenetv4", "resnet50", "vgg16"]

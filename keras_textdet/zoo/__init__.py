@@ -30,6 +30,8 @@ def create_model(name: str = DEFAULT_MODEL, weights: str | None = "text") -> "Te
         raise ModelError(f"weights must be 'text', 'imagenet' or None; received {weights!r}")
     if weights == "text":
         trained_file(name)
+    if weights == "imagenet" and not CARDS[name].has_imagenet_weights:
+        raise ModelError(f"no ImageNet weights fit {name}; give weights='text' or None")
     require_keras(f"building {name}")
     from keras_textdet import models
     from keras_textdet.zoo.float_weights import load_float_weights

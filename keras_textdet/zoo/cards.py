@@ -16,6 +16,7 @@ class Card:
     name: str
     purpose: str
     build: Callable[[ModuleType, str | None], Any]
+    has_imagenet_weights: bool = True
 
     @property
     def shipped(self) -> Path | None:
@@ -60,6 +61,12 @@ CARDS = {
             "afctpn_vgg16",
             "the AFCTPN paper's first model, for words",
             lambda models, weights: models.afctpn(models.vgg16(weights)),
+        ),
+        Card(
+            "frb_resnet18",
+            "the FRB paper's model, at a width that trains on a CPU",
+            lambda models, weights: models.frb(),
+            has_imagenet_weights=False,
         ),
     ]
 }

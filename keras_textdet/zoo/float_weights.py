@@ -1,4 +1,4 @@
-"""The shipped float weights: one compact file, with the contract that they were tuned for."""
+"""The shipped weights for Keras: one compact file, with the contract that they were tuned for."""
 
 import json
 from dataclasses import asdict
@@ -9,18 +9,28 @@ import numpy as np
 from safetensors import safe_open
 from safetensors.numpy import save
 
+from keras_textdet.layers.nesting import named_layers
 from keras_textdet.runtimes.contract import Contract
 
 if TYPE_CHECKING:
     from keras_textdet.models import TextModel
 
+MOST_HALF_PRECISION_WEIGHTS = 5e6
+
 
 def save_float_weights(model: "TextModel", path: Path) -> None:
-    """Kernels go in half precision. Vectors do not: some variances are too small for it."""
-    tensors = {
-        name: weight.numpy().astype(np.float16 if weight.ndim > 1 else np.float32)
-        for name, weight in _named_weights(model).items()
-    }
+    """Kernels go in half precision, or for a large model as int8, with a `.scale` for each filter.
+
+    Vectors stay as they are: some variances are too small for half precision.
+    """
+    tensors = {}
+    for name, weight in _named_weights(model).items():
+        values = weight.numpy()
+        if values.ndim > 1 and model.count_params() > MOST_HALF_PRECISION_WEIGHTS:
+            scale = abs(values).max(tuple(range(values.ndim - 1))).clip(1e-12) / 127
+            tensors |= {name: np.rint(values / scale).astype(np.int8), f"{name}.scale": scale}
+        else:
+            tensors[name] = values.astype(np.float16 if values.ndim > 1 else np.float32)
     path.write_bytes(save(tensors, {"contract": json.dumps(asdict(model.contract))}))
 
 
@@ -28,8 +38,13 @@ def load_float_weights(model: "TextModel", path: Path) -> None:
     with safe_open(path, "numpy") as file:
         model.contract = Contract.from_stored(json.loads(file.metadata()["contract"]))
         for name, weight in _named_weights(model).items():
-            weight.assign(file.get_tensor(name).astype(np.float32))
+            values = file.get_tensor(name)
+            scale = file.get_tensor(f"{name}.scale") if values.dtype == np.int8 else 1
+            weight.assign(values.astype(np.float32) * scale)
 
 
 def _named_weights(model: "TextModel") -> dict[str, Any]:
-    return {f"{layer.name}/{w.name}": w for layer in model.layers for w in layer.weights}
+    """Inner layers come after those round them, so each weight is named for its own layer."""
+    layers = named_layers(model).items()
+    names = {id(w): (f"{name}/{w.name}", w) for name, layer in layers for w in layer.weights}
+    return dict(names.values())

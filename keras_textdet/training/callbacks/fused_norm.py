@@ -5,6 +5,8 @@ from typing import Any
 
 import keras
 
+from keras_textdet.layers.nesting import named_layers
+
 
 class FusedBatchNorm(keras.callbacks.Callback):
     """Trains stock `BatchNormalization` layers with TensorFlow's fused kernel.
@@ -15,7 +17,9 @@ class FusedBatchNorm(keras.callbacks.Callback):
 
     def on_train_begin(self, logs: Any = None) -> None:
         on_tensorflow = keras.backend.backend() == "tensorflow"
-        self._layers = [layer for layer in self.model.layers if on_tensorflow and _fusable(layer)]
+        self._layers = [
+            x for x in named_layers(self.model).values() if on_tensorflow and _fusable(x)
+        ]
         for layer in self._layers:
             layer.call = partial(_fused_call, layer, layer.call)
 
@@ -27,7 +31,7 @@ class FusedBatchNorm(keras.callbacks.Callback):
 def _fusable(layer: keras.Layer) -> bool:
     return (
         type(layer) is keras.layers.BatchNormalization
-        and len(layer.input.shape) == 4
+        and layer.input_spec.ndim == 4
         and layer.axis in (-1, 3)
         and layer.scale
         and layer.center
