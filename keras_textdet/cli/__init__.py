@@ -8,6 +8,7 @@ import typer
 from keras_textdet.cli.console import complain, silence_native_libraries
 from keras_textdet.cli.detect import detect
 from keras_textdet.cli.evaluate import evaluate
+from keras_textdet.cli.export import export
 from keras_textdet.cli.models import models
 from keras_textdet.cli.synth import synth
 from keras_textdet.errors import TextDetError
@@ -20,6 +21,7 @@ app = typer.Typer(
 )
 app.command()(detect)
 app.command("eval")(evaluate)
+app.command()(export)
 app.command()(synth)
 app.command()(models)
 

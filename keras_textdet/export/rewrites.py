@@ -1,55 +1,99 @@
-"""Changes to a trained graph that make it faster on mobile runtimes."""
+"""Changes to a trained graph that keep its maps, and make it convert cleanly and run fast."""
 
 from typing import Any
 
 import keras
 import numpy as np
-import tensorflow as tf
 from keras import layers
+
+from keras_textdet.export.upsampling import shapeless_upsampling
+from keras_textdet.layers.nesting import named_layers
+from keras_textdet.models import TextModel
 
 MID_GREY = 114.0
 
 
-def for_inference(model: keras.Model) -> keras.Model:
-    """A model that shares the weights and gives the same maps, in half the time under XNNPACK."""
-    replacements = _folded_normalisation(model)
-
-    def call(layer: keras.Layer, *args: Any, **kwargs: Any) -> Any:
-        if _doubles_by_repeating(layer):
-            return _PixelShuffle(name=layer.name)(*args)
-        return replacements.get(layer.name, layer)(*args, **kwargs)
-
-    graph = keras.Model(model.input, model.output)
-    return keras.models.clone_model(graph, clone_function=lambda layer: layer, call_function=call)
+def in_float32(model: TextModel) -> TextModel:
+    """The model itself or, if it computes in mixed precision, a copy that does not."""
+    is_float32 = all(layer.compute_dtype == "float32" for layer in named_layers(model).values())
+    return model if is_float32 else _float32_copy(model)
 
 
-def _folded_normalisation(model: keras.Model) -> dict[str, keras.Layer]:
-    """Moves per-channel scaling into the first convolution: on three channels it is very slow.
+def for_inference(model: TextModel, *, grey_rim: bool = False) -> keras.Model:
+    """A float32 model that gives the same maps.
 
-    The one difference is that the convolution then pads with grey, not ImageNet's mean colour.
+    With `grey_rim`, the first convolution pads with grey and not ImageNet's mean colour. That
+    changes the maps a little at the picture's edges, and makes int8 much faster.
     """
-    rescale, stem = [x for x in model.layers if not isinstance(x, layers.ZeroPadding2D)][1:3]
-    if rescale.name != "normalise" or type(stem) is not layers.Conv2D:
+    model = _with_inner_layers_folded(in_float32(model))
+    graph = keras.Model(model.input, model.output)
+    replacements = _folded_normalisation(graph, grey_rim)
+
+    def rewritten(layer: keras.Layer) -> keras.Layer:
+        return replacements.get(id(layer)) or shapeless_upsampling(_plain(layer))
+
+    return _set_float32(keras.models.clone_model(graph, clone_function=rewritten, recursive=True))
+
+
+def _float32_copy(model: TextModel) -> TextModel:
+    graph = keras.Model(model.input, model.output)
+    copy = keras.models.clone_model(
+        graph, clone_function=lambda x: _set_float32(x.from_config(x.get_config())), recursive=True
+    )
+    copy.set_weights(graph.get_weights())
+    return _set_float32(TextModel(copy.input, copy.output, model.contract, model.name))
+
+
+def _with_inner_layers_folded(model: TextModel) -> TextModel:
+    """A layer inside another is no node of the graph, so in a copy its call is redirected."""
+
+    def foldable(model: TextModel) -> list[keras.Layer]:
+        inner = (each for layer in model.layers for each in named_layers(layer).values())
+        return [layer for layer in inner if hasattr(layer, "folded")]
+
+    if foldable(model):
+        model = _float32_copy(model)
+        for layer in foldable(model):
+            layer.call = _set_float32(layer.folded()).call
+    return model
+
+
+def _set_float32(layer: Any) -> Any:
+    """New layers take the global policy, which training may have left mixed."""
+    if isinstance(layer, keras.Layer):
+        for part in (layer, *named_layers(layer).values()):
+            part.dtype_policy = "float32"
+    return layer
+
+
+def _plain(layer: Any) -> Any:
+    return layer.folded() if hasattr(layer, "folded") else layer
+
+
+def _folded_normalisation(graph: keras.Model, grey_rim: bool) -> dict[int, keras.Layer]:
+    """Moves per-channel scaling into the first convolution: on three channels it is very slow."""
+    rescale = next((layer for layer in graph.layers if layer.name == "normalise"), None)
+    first = _only_reader(graph, rescale) if isinstance(rescale, layers.Rescaling) else None
+    if isinstance(first, layers.ZeroPadding2D):
+        first = _only_reader(graph, first)
+    stem = _plain(first)
+    if rescale is None or type(stem) is not layers.Conv2D or stem.groups > 1:
         return {}
-    scale, offset = np.array(rescale.scale), np.array(rescale.offset)
+    scale, offset = (np.broadcast_to(value, 3) for value in (rescale.scale, rescale.offset))
+    rim = np.array(MID_GREY) if grey_rim else -offset / scale
     kernel, *bias = stem.get_weights()
     folded = layers.Conv2D.from_config(stem.get_config() | {"use_bias": True})
-    folded.build(stem.input.shape)
-    shift = np.einsum("hwio,i->o", kernel, MID_GREY * scale + offset)
+    folded.build((None, None, None, 3))
+    shift = np.einsum("hwio,i->o", kernel, rim * scale + offset)
     folded.set_weights([kernel * scale[:, None], shift + sum(bias)])
-    return {rescale.name: layers.Rescaling(1.0, -MID_GREY, name=rescale.name), stem.name: folded}
+    centre = layers.Rescaling(1.0, (-rim).tolist(), name=rescale.name)
+    return {id(rescale): centre, id(first): folded}
 
 
-def _doubles_by_repeating(layer: keras.Layer) -> bool:
-    is_upsampling = isinstance(layer, layers.UpSampling2D)
-    return is_upsampling and layer.interpolation == "nearest" and layer.size == (2, 2)
-
-
-class _PixelShuffle(keras.Layer):
-    """Upsampling that never reads a shape. One that does is left out of XNNPACK's graph."""
-
-    def call(self, x: Any) -> Any:
-        return tf.nn.depth_to_space(tf.concat([x] * 4, -1), 2)
-
-    def compute_output_shape(self, shape: tuple[int | None, ...]) -> tuple[int | None, ...]:
-        return shape[0], None, None, shape[3]
+def _only_reader(graph: keras.Model, layer: Any) -> Any:
+    readers = [
+        operation
+        for operation in graph.operations
+        if any(tensor is layer.output for tensor in keras.tree.flatten(operation.input))
+    ]
+    return readers[0] if len(readers) == 1 else None

@@ -24,13 +24,13 @@ class FixedSize:
     """Pads what is smaller than `size`, and covers what is larger with overlapping windows."""
 
     def __init__(self, runtime: Runtime, size: Size) -> None:
-        self._runtime, self._size, self.contract = runtime, size, runtime.contract
+        self._runtime, self.size, self.contract = runtime, size, runtime.contract
 
     def __call__(self, pixels: Pixels) -> Maps:
         stride = self.contract.stride
         rows, columns = (side // stride for side in pixels.shape[:2])
         maps: Maps = {}
-        for window, corner, context in windows(pixels, self._size):
+        for window, corner, context in windows(pixels, self.size):
             (top, left), (skip_y, skip_x) = np.array([np.add(corner, context), context]) // stride
             for name, values in self._runtime(window).items():
                 if name not in maps:

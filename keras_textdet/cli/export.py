@@ -1,0 +1,39 @@
+"""`textdet export`."""
+
+import sys
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from keras_textdet.cli.options import parse_size
+from keras_textdet.export.exporter import SIDES, export_model
+from keras_textdet.export.settings import Precision, Target
+
+
+def export(
+    model: Annotated[
+        str,
+        typer.Argument(
+            help="A zoo name or a .keras file; for onnx and tensorrt, also a .onnx file."
+        ),
+    ],
+    to: Annotated[Target, typer.Option(help="The kind of export.")],
+    out: Annotated[Path, typer.Option(help="The file, or a SavedModel's folder.")],
+    precision: Annotated[Precision, typer.Option(help="int8 needs --calibrate.")] = "fp32",
+    calibrate: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="IMAGES", help="A folder or a picture, like those it will see."),
+    ] = None,
+    size: Annotated[
+        str | None, typer.Option(metavar="WxH", help="Fix the input's size.", show_default="free")
+    ] = None,
+) -> None:
+    """Convert a model for another runtime, and check that it finds the same text."""
+    sides = None if size is None else parse_size(size, SIDES)
+    with redirect_stdout(sys.stderr):  # the converters print as they go
+        report = export_model(
+            model, out, to=to, precision=precision, calibrate=calibrate or None, size=sides
+        )
+    print(report)
