@@ -49,6 +49,25 @@ def test_coverage(detections, words, dont_cares, expected):
     assert counts("coverage", detections, words, dont_cares) == expected
 
 
+@pytest.mark.parametrize(
+    ("detections", "words", "dont_cares", "expected"),
+    [
+        ([(0, 79)], [(0, 99)], [], Counts(1, 1, 1, 1)),
+        ([(0, 78)], [(0, 99)], [], Counts(1, 0, 1, 0)),
+        ([(0, 249)], [(0, 99)], [], Counts(1, 1, 1, 1)),
+        ([(0, 250)], [(0, 99)], [], Counts(1, 0, 1, 0)),
+        ([(0, 39), (60, 99)], [(0, 99)], [], Counts(2, 1.6, 1, 0.8)),
+        ([(0, 99)], [(0, 19), (80, 99)], [], Counts(1, 1, 2, 2)),
+        ([(0, 99)], [(0, 18), (80, 99)], [], Counts(1, 0, 2, 0)),
+        ([(0, 99), (95, 300)], [(0, 99)], [], Counts(2, 1, 1, 1)),
+        ([(0, 99)], [], [(0, 40)], Counts()),
+        ([(0, 99)], [], [(0, 39)], Counts(1, 0, 0, 0)),
+    ],
+)
+def test_deteval(detections, words, dont_cares, expected):
+    assert counts("deteval", detections, words, dont_cares) == expected
+
+
 def line(degrees, length=400, centre=(500, 500)):
     return rectangle(-length / 2, -10, length / 2, 10) @ axes(np.radians(degrees)) + centre
 
@@ -75,6 +94,11 @@ def test_td500(detections, label, difficult, expected):
     assert score([photo], [detections], "td500") == expected
 
 
+def test_deteval_keeps_tilted_labels_tilted():
+    photo = Photo(Path("a.jpg"), (Region(line(45)),))
+    assert [score([photo], [[line(angle)]], "deteval").f for angle in (45, -45)] == [1, 0]
+
+
 @pytest.mark.parametrize("protocol", PROTOCOLS)
 def test_a_photo_without_text(protocol):
     assert counts(protocol, []) == Counts()
@@ -95,6 +119,13 @@ def test_pixellink_scores_as_it_does_with_the_organisers_script(data):
         0.81656,
         0.8227,
     ]
+
+
+def test_eval_takes_the_line_labels_when_asked(labelled_folder):
+    for number in (1, 2, 3):
+        (labelled_folder / f"lines_img_{number}.txt").write_text("40,30,370,30,370,85,40,85,a b")
+    scores = json.loads(textdet("eval", labelled_folder, "--lines", "--json").stdout)
+    assert (scores["labels"], scores["detections"], scores["recall"]) == (3, 9, 1)
 
 
 def test_eval_runs_the_default_model(labelled_folder):

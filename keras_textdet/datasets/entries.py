@@ -1,8 +1,10 @@
 """What a label file says of one photo, before the photo itself has been found."""
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 import cv2
@@ -13,7 +15,7 @@ from keras_textdet.datasets.labels import Region
 from keras_textdet.errors import LabelError
 
 DONT_CARE = "###"
-_FARTHEST = 1e7  # pixels; float32 holds no fractions beyond it
+_FARTHEST = 1e8  # pixels; beyond any photo, and within what OpenCV can round
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,18 +32,19 @@ class Entry:
 def outline(coordinates: Any) -> Polygon:
     """Pairs of x and y, nested or flat, as a polygon that runs clockwise from its top left."""
     try:
-        points = np.array(coordinates, float).reshape(-1, 2)
+        points = np.array(coordinates, np.float32).reshape(-1, 2)
     except (TypeError, ValueError):
         raise ValueError("expected the corners as pairs of numbers") from None
     corners = points.tolist()
-    if not corners or not all(abs(x) + abs(y) < _FARTHEST for x, y in corners):
+    if not corners or not math.hypot(*chain(*corners)) < _FARTHEST:
         raise ValueError("expected the corners as pairs of numbers, in pixels")
     if len(corners) > 4 and corners[0] == corners[-1]:  # a closed ring
-        corners.pop()
-    if cv2.contourArea(points.astype(np.float32), oriented=True) < 0:
-        corners.reverse()
-    first = corners.index(min(corners, key=lambda corner: (corner[0] + corner[1], corner[1])))
-    return np.array(corners[first:] + corners[:first], np.float32)
+        points, corners = points[:-1], corners[:-1]
+    if cv2.contourArea(points, oriented=True) < 0:
+        points, corners = points[::-1].copy(), corners[::-1]
+    ranks = [(x + y, y) for x, y in corners]
+    first = ranks.index(min(ranks))
+    return np.roll(points, -first, 0) if first else points
 
 
 def box(left: float, top: float, right: float, bottom: float) -> Polygon:

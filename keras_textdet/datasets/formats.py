@@ -26,6 +26,7 @@ from keras_textdet.datasets.entries import Entry
 from keras_textdet.datasets.labels import Unit
 from keras_textdet.datasets.rows import RowParser, parse_rows, read_rows
 
+Unlabelled = Literal["refused", "left out", "without text"]  # the fate of a photo with no labels
 _HEAD_BYTES = 2**16
 _SAMPLE_ROWS = 200
 
@@ -37,7 +38,7 @@ class Format:
     name: str
     unit: Unit | None = None  # None where the format does not say
     turned: bool = False  # whether its tools apply the EXIF orientation
-    unlabelled: Literal["refused", "left out", "without text"] = "left out"
+    unlabelled: Unlabelled = "left out"
     many_photos: bool = False  # to one file
     detected: bool = False  # a detector's output, which gives way to any other labels
     in_shares: bool = False  # of the photo's width and height, in place of pixels
@@ -50,7 +51,7 @@ class Format:
 class Rows(Format):
     """A file for each photo, with a region to a row. In `name`, NAME stands for the photo's."""
 
-    unlabelled: Literal["refused", "left out", "without text"] = "refused"
+    unlabelled: Unlabelled = "refused"
     parse_row: RowParser | None = None  # None where the rows themselves must tell
 
     def photo_name(self, file_name: str) -> str | None:
@@ -120,10 +121,14 @@ def recognise(files: Iterable[Path], photo_names: Container[str]) -> dict[Format
     for form, paths in groups.items():
         if isinstance(form, Rows) and not form.parse_row:
             rows = sample_rows((path.read_bytes(), str(path)) for path in paths)
-            if form is NAMESAKES and not any(_starts_with_numbers(row.encode()) for row in rows):
+            if form is not NAMESAKES:
+                form = replace(form, parse_row=icdar_dialect(rows))
+            elif not rows or _most(yolo.recognises, rows):
+                form = YOLO
+            elif any(_starts_with_numbers(row.encode()) for row in rows):
+                form = replace(form, parse_row=icdar_dialect(rows))
+            else:
                 continue  # captions, say
-            is_yolo = form is NAMESAKES and _most(yolo.recognises, rows)
-            form = YOLO if is_yolo else replace(form, parse_row=icdar_dialect(rows))
         recognised[form] = paths
     return recognised
 
@@ -157,7 +162,7 @@ def _format_of(path: Path, photo_names: Container[str]) -> Format | None:
     if path.name.casefold() == paddle.FILE_NAME.casefold() and head.strip():
         return PADDLE
     if marked := [form for form in documents if re.search(form.mark, head)]:
-        return marked[-1] if marked[-1].detected else marked[0]
+        return marked[0]
     return next((f for f in names if f is not NAMESAKES or _starts_with_numbers(head)), None)
 
 

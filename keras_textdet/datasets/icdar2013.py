@@ -4,16 +4,17 @@ import re
 
 from keras_textdet.datasets.entries import box
 from keras_textdet.datasets.labels import Region
-from keras_textdet.datasets.rows import NUMBER, is_dont_care, transcription
+from keras_textdet.datasets.rows import is_dont_care, transcription
 
+_NUMBER = r"[-+]?[0-9]+(?:\.[0-9]*)?"
 _GAP = r"(?:\s*,\s*|\s+)"
-_FOUR_NUMBERS = _GAP.join([f'"?({NUMBER})"?'] * 4)
+_FOUR_NUMBERS = _GAP.join([f'"?({_NUMBER})"?'] * 4)
 _ROW = re.compile(rf"{_FOUR_NUMBERS}(?:{_GAP}(?P<text>.*))?")
 
 
 def recognises(row: str) -> bool:
     match = _ROW.fullmatch(row)
-    return match is not None and not re.match(rf"{NUMBER}{_GAP}{NUMBER}", match["text"] or "")
+    return match is not None and not re.match(rf"{_NUMBER}{_GAP}{_NUMBER}", match["text"] or "")
 
 
 def parse_row(row: str) -> Region:

@@ -13,7 +13,7 @@ from keras_textdet.datasets.rows import read_rows
 from keras_textdet.errors import LabelError
 
 FILE_NAME = "Label.txt"  # PPOCRLabel's, which lies among the photos
-MARK = rb'\A[^\n{]*\n?[^\n{]*\s\[\s*(\{\s*["\']|\]\s*[\r\n]|\]\s*\Z)'
+MARK = rb"\.\w+\s+\[\s*(\{|\])"  # a path's suffix, and the start of its list
 _CHECKED_PHOTOS = "fileState.txt"
 _NO_TRANSCRIPTION = "TEMPORARY"  # as PPOCRLabel marks a new box
 _ROW = re.compile(r"(.+?)\s+(\[\s*(?:\{.*|\]))")

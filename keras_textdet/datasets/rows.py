@@ -1,7 +1,6 @@
 """What the formats with one record to a line of text have in common."""
 
 import math
-import re
 from collections.abc import Callable, Iterator
 
 from keras_textdet.datasets.entries import DONT_CARE
@@ -9,8 +8,6 @@ from keras_textdet.datasets.labels import Region
 from keras_textdet.errors import LabelError
 
 RowParser = Callable[[str], Region]
-NUMBER = r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
-_NUMBER_FIELD = re.compile(rf'\s*("?)({NUMBER})\1\s*')
 
 
 def read_rows(content: bytes, name: str) -> Iterator[tuple[str, str]]:
@@ -40,8 +37,11 @@ def parse_rows(content: bytes, name: str, parse_row: RowParser) -> tuple[Region,
 def leading_numbers(fields: list[str]) -> list[float]:
     numbers = []
     for field in fields:
-        match = _NUMBER_FIELD.fullmatch(field)
-        if not match or not math.isfinite(number := float(match[2])):
+        try:
+            number = float(transcription([field]) if '"' in field else field)
+        except ValueError:
+            break
+        if not math.isfinite(number) or "_" in field:
             break
         numbers.append(number)
     return numbers

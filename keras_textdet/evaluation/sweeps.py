@@ -37,7 +37,7 @@ def sweep_saved(predictions: Sequence[Detections]) -> Iterator[Sweep]:
     """Thresholds are spread over the scores that there are. The lowest keeps every box."""
     scores = np.concatenate([found.scores for found in predictions])
     shares = np.linspace(0, 0.95, 20)
-    steps = np.quantile(scores, shares, method="lower") if len(scores) else np.zeros(1)
+    steps = np.quantile(scores, shares, method="higher") if len(scores) else np.zeros(1)
     for found in predictions:
         yield {float(step): found.quads[found.scores >= step] for step in np.unique(steps)}
 
