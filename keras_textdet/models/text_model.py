@@ -4,11 +4,15 @@ from dataclasses import asdict
 from typing import Any
 
 import keras
-from keras import KerasTensor
+from keras import KerasTensor, layers, ops
 
 from keras_textdet.geometry import HEADS
+from keras_textdet.layers.nesting import named_layers
 from keras_textdet.runtimes.contract import Contract
+from keras_textdet.training import distribution
 from keras_textdet.training.losses import detection_loss
+
+ALWAYS_FLOAT32 = (layers.InputLayer, layers.Rescaling, layers.DepthwiseConv2D)
 
 
 @keras.saving.register_keras_serializable("keras_textdet")
@@ -27,11 +31,32 @@ class TextModel(keras.Model):
         name: str | None = None,
     ) -> None:
         super().__init__(pixels, maps, name=name)
-        self.contract = contract
+        self.contract, self.balanced = contract, True
         self.heads = tuple(
-            name for name, head in HEADS.items() if head.CHANNELS.keys() <= maps.keys()
+            name for name, head in HEADS.items() if head.CHANNELS.keys() <= set(maps)
         )
-        self.balanced = True
+
+    def copy(self, precision: str = "float32") -> "TextModel":
+        """A new, uncompiled model with these weights, that computes under a Keras dtype policy."""
+        copy = TextModel.from_config(self.get_config())
+        copy.set_weights(self.get_weights())
+        copy.dtype_policy, copy.trainable = precision, True
+        for name, layer in named_layers(copy).items():
+            is_exact = isinstance(layer, ALWAYS_FLOAT32) or name in copy.output_names
+            layer.dtype_policy = "float32" if is_exact else precision
+            if isinstance(layer, layers.BatchNormalization):
+                layer.synchronized = False
+        return copy
+
+    def compile(self, *args: Any, **kwargs: Any) -> None:
+        """On several devices, it first makes batch normalisation see the whole batch."""
+        for layer in named_layers(self).values():
+            if isinstance(layer, layers.BatchNormalization) and distribution.replicas(self) > 1:
+                layer.synchronized = True
+        super().compile(*args, **kwargs)
+
+    def own_loss(self, x: Any, y: Any, y_pred: Any) -> Any:
+        return detection_loss(self.heads, y, y_pred, self.balanced)
 
     def compute_loss(
         self,
@@ -44,7 +69,23 @@ class TextModel(keras.Model):
         """The heads' own loss, unless `compile` was given another."""
         if self.loss is not None:
             return super().compute_loss(x, y, y_pred, sample_weight, training)
-        return sum(self.losses, detection_loss(self.heads, y, y_pred, self.balanced))
+        # Every replica has the whole batch's loss, and their gradients are added up.
+        return sum(self.losses, self.own_loss(x, y, y_pred)) / distribution.replicas(self)
+
+    def compute_metrics(self, *args: Any, **kwargs: Any) -> dict[str, Any]:
+        """Across workers, Keras averages each metric over a first axis, which a scalar lacks."""
+        metrics = super().compute_metrics(*args, **kwargs)
+        if distribution.spans_workers(self):
+            return {name: ops.expand_dims(value, 0) for name, value in metrics.items()}
+        return dict(metrics)
+
+    def _maybe_symbolic_build(self, iterator: Any = None, data_batch: Any = None) -> None:
+        """Keras would build on the mean of the replicas' batches, which fails across workers."""
+        if iterator is not None and distribution.replicas(self) > 1:
+            *_, batches = next(iter(iterator))
+            iterator = None
+            data_batch = self.distribute_strategy.experimental_local_results(next(batches))[0]
+        super()._maybe_symbolic_build(iterator, data_batch)
 
     def get_config(self) -> dict[str, Any]:
         graph = keras.Model(self.input, self.output, name=self.name)

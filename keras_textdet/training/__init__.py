@@ -1,14 +1,18 @@
-"""Data for `model.fit`. Only `losses` and `callbacks`, imported by name, load Keras."""
+"""Data for `model.fit`. None of the names here loads Keras; modules such as `run` do."""
 
 from keras_textdet.training.crops import Cropping
+from keras_textdet.training.curriculum import Curriculum
+from keras_textdet.training.degradations import relight
 from keras_textdet.training.joining import joined_into_lines
 from keras_textdet.training.photo_cache import PhotoCache
 from keras_textdet.training.pipeline import dataset
 from keras_textdet.training.scenes import Fonts, SceneGenerator
-from keras_textdet.training.sources import FalseAlarms, Photos, Scenes, Source
+from keras_textdet.training.sources import Draw, FalseAlarms, Photos, Scenes, Source
 
 __all__ = [
     "Cropping",
+    "Curriculum",
+    "Draw",
     "FalseAlarms",
     "Fonts",
     "PhotoCache",
@@ -18,4 +22,5 @@ __all__ = [
     "Source",
     "dataset",
     "joined_into_lines",
+    "relight",
 ]

@@ -10,15 +10,19 @@ from keras_textdet.arrays import Array, Maps
 from keras_textdet.datasets.labels import ignored_mask
 from keras_textdet.geometry import HEADS
 from keras_textdet.runtimes.contract import SIDE_MULTIPLE, Contract
-from keras_textdet.training.degradations import degrade
-from keras_textdet.training.sources import Source
+from keras_textdet.training.curriculum import Curriculum
+from keras_textdet.training.degradations import Augment, degrade
+from keras_textdet.training.sources import Crop, Draw, Source
+
+SERIALS_PER_SEED = 2**32
 
 
 @dataclass(frozen=True)
 class Batches:
-    """An endless run of batches, each a function of `seed` and its step, so a run can resume.
+    """An endless run of batches. Each crop is a function of `seed`, its step and its place.
 
-    `sources` maps each source to its weight in the mixture.
+    So a run can resume, and devices can share a batch out. `sources` maps each source to its weight
+    in the mixture. `heads` says whose targets to make, if not just the contract's.
     """
 
     sources: Mapping[Source, float]
@@ -26,7 +30,9 @@ class Batches:
     crop_size: int = 256
     batch_size: int = 16
     seed: int = 0
-    heads: tuple[str, ...] = ()  # whose targets to make, if not just the contract's
+    heads: tuple[str, ...] = ()
+    curriculum: Curriculum | None = None
+    augment: Augment = degrade
 
     def __post_init__(self) -> None:
         if self.crop_size <= 0 or self.crop_size % SIDE_MULTIPLE:
@@ -37,23 +43,37 @@ class Batches:
         if not weights or min(weights) <= 0:
             raise ValueError(f"give each source a weight above 0; received {weights}")
         for source in self.sources:  # a source with the wrong labels fails now, not mid-run
-            source.crop(self.crop_size, self.contract.unit, 0, np.random.default_rng(0))
+            source.crop(Draw(self.crop_size, self.contract.unit, np.random.default_rng(0)))
 
-    def __call__(self, step: int) -> tuple[Array, Maps]:
-        rng = np.random.default_rng([self.seed, step])
-        sources, weights = list(self.sources), np.array(list(self.sources.values()), float)
-        shares = weights / weights.sum()
-        crops, targets = [], []
-        for index in rng.choice(len(sources), self.batch_size, p=shares):
-            serial = int(step * self.batch_size * shares[index])
-            pixels, regions = sources[index].crop(self.crop_size, self.contract.unit, serial, rng)
-            polygons, ignored = [region.polygon for region in regions], ignored_mask(regions)
-            crops.append(degrade(pixels, rng))
-            targets.append({})
-            for head in self.heads or [self.contract.head]:
-                shape, stride = pixels.shape[:2], self.contract.stride
-                targets[-1] |= HEADS[head].encode(polygons, ignored, shape, stride)
-        return np.stack(crops), {name: np.stack([t[name] for t in targets]) for name in targets[0]}
+    def __call__(self, step: int, part: int = 0, parts: int = 1) -> tuple[Array, Maps]:
+        """A step's batch, or one of its equal `parts`."""
+        size = self.batch_size // parts
+        crops = [self.crop(step, place) for place in range(part * size, (part + 1) * size)]
+        targets = [self._targets(crop) for crop in crops]
+        stacked = {name: np.stack([each[name] for each in targets]) for name in targets[0]}
+        return np.stack([pixels for pixels, _ in crops]), stacked
 
     def starting_at(self, step: int) -> Iterator[tuple[Array, Maps]]:
         return (self(step) for step in count(step))
+
+    def crop(self, step: int, place: int) -> Crop:
+        """The augmented pixels at one place in a step's batch, and their labels."""
+        rng = np.random.default_rng([self.seed, step, place])
+        shares = np.array(list(self.sources.values())) / sum(self.sources.values())
+        index = rng.choice(len(shares), p=shares)
+        serial = self.seed * SERIALS_PER_SEED + int(step * self.batch_size * shares[index])
+        easiest = self.curriculum.photos(step) if self.curriculum else 1.0
+        draw = Draw(self.crop_size, self.contract.unit, rng, serial, easiest)
+        pixels, regions = list(self.sources)[index].crop(draw)
+        pixels = self.augment(pixels, rng)
+        if self.curriculum:
+            pixels = self.curriculum.harden(pixels, regions, step, rng)
+        return pixels, regions
+
+    def _targets(self, crop: Crop) -> Maps:
+        pixels, regions = crop
+        polygons, ignored = [region.polygon for region in regions], ignored_mask(regions)
+        targets: Maps = {}
+        for head in self.heads or [self.contract.head]:
+            targets |= HEADS[head].encode(polygons, ignored, pixels.shape[:2], self.contract.stride)
+        return targets

@@ -20,6 +20,7 @@ class Cropping:
     degrees: float = 12.0
     turned_share: float = 0.04  # by any angle at all
     near_text_share: float = 0.75
+    height: tuple[float, float] = (1.0, 1.0)  # a further scale, of the height alone
 
 
 def random_crop(
@@ -55,7 +56,8 @@ def _random_distortion(cropping: Cropping, rng: np.random.Generator) -> Array:
     degrees = rng.triangular(-1, 0, 1) * cropping.degrees
     if rng.random() < cropping.turned_share:
         degrees += rng.choice([90, 180, 270, rng.uniform(0, 360)])
-    return cv2.getRotationMatrix2D((0, 0), degrees, scale)[:, :2] * [stretch, 1 / stretch]
+    sides = [stretch, rng.uniform(*cropping.height) / stretch]
+    return cv2.getRotationMatrix2D((0, 0), degrees, scale)[:, :2] * sides
 
 
 def _warp(pixels: Pixels, matrix: Array, size: int, fill: list[int]) -> Pixels:

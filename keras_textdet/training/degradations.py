@@ -1,9 +1,15 @@
 """What cameras and light do to a picture. None of it moves the text."""
 
+from collections.abc import Callable, Sequence
+
 import cv2
 import numpy as np
 
 from keras_textdet.arrays import Pixels
+from keras_textdet.datasets.labels import Region
+from keras_textdet.geometry.polygons import rectangle, side_vectors, tightest_rectangle
+
+Augment = Callable[[Pixels, np.random.Generator], Pixels]
 
 
 def recolour(pixels: Pixels, rng: np.random.Generator) -> Pixels:
@@ -16,6 +22,14 @@ def recolour(pixels: Pixels, rng: np.random.Generator) -> Pixels:
     mix *= contrast * rng.uniform(0.92, 1.08, (3, 1))
     offset = 118 * (1 - contrast) + rng.uniform(-30, 30)
     return cv2.transform(pixels, np.column_stack([mix, np.full(3, offset)]))
+
+
+def relight(pixels: Pixels, rng: np.random.Generator) -> Pixels:
+    """Random brightness, contrast and saturation alone, as in the AFCTPN paper."""
+    brightness, contrast, saturation = rng.uniform(0.6, 1.4, 3)
+    mix = brightness * contrast * (saturation * np.eye(3) + (1 - saturation) / 3)
+    offset = np.full(3, brightness * (1 - contrast) * pixels.mean())
+    return cv2.transform(pixels, np.column_stack([mix, offset]))
 
 
 def blur(pixels: Pixels, sigma: float) -> Pixels:
@@ -58,3 +72,22 @@ def photograph(pixels: Pixels, rng: np.random.Generator) -> Pixels:
     if rng.random() < 0.5:
         pixels = add_noise(pixels, int(rng.integers(2, 12)), rng)
     return compress(pixels, int(rng.integers(30, 95))) if rng.random() < 0.6 else pixels
+
+
+def occlude(
+    pixels: Pixels, regions: Sequence[Region], share: float, rng: np.random.Generator
+) -> Pixels:
+    """Hides a share of each word's length behind a plain bar, which also spills over its sides.
+
+    As many bars fall on the background, so that a bar is no sign of text.
+    """
+    canvas = pixels.copy()
+    for region in regions:
+        quad = tightest_rectangle(region.polygon)
+        along, across = sorted(side_vectors(quad), key=np.linalg.norm, reverse=True)
+        bar = rectangle(-share / 2, -0.8, share / 2, 0.8) @ np.array([along, across])
+        on_word = quad.mean(0) + along * (1 - share) * rng.uniform(-0.5, 0.5)
+        for centre in (on_word, rng.random(2) * pixels.shape[1::-1]):
+            corners = np.rint(bar + centre).astype(np.int32)
+            cv2.fillConvexPoly(canvas, corners, rng.integers(0, 256, 3).tolist())
+    return canvas

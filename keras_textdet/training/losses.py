@@ -7,6 +7,7 @@ from typing import Any
 from keras import ops
 
 from keras_textdet.geometry import quad
+from keras_textdet.training.distribution import batch_sum
 
 Tensor = Any
 Tensors = dict[str, Tensor]
@@ -28,8 +29,8 @@ def detection_loss(
     weight, box_weight = targets["score_weight"], targets["box_weight"]
     if not balanced:
         weight, box_weight = ops.sign(weight), ops.sign(box_weight)
-    overlap = ops.sum(weight * truth * predicted)
-    loss = 1 - (2 * overlap + 1) / (ops.sum(weight * (truth + predicted)) + 1)
+    overlap = batch_sum(weight * truth * predicted)
+    loss = 1 - (2 * overlap + 1) / (batch_sum(weight * (truth + predicted)) + 1)
     if balanced:
         cross_entropy = ops.binary_crossentropy(truth, predicted)
         loss += CROSS_ENTROPY_WEIGHT * _weighted_mean(cross_entropy, weight)
@@ -91,7 +92,7 @@ def _area(distances: Tensor) -> Tensor:
 
 
 def _weighted_mean(values: Tensor, weight: Tensor) -> Tensor:
-    return ops.sum(values * weight) / ops.maximum(ops.sum(weight), 1.0)
+    return batch_sum(values * weight) / ops.maximum(batch_sum(weight), 1.0)
 
 
 BOX_LOSSES = {"rbox": rbox_loss, "quad": quad_loss, "proposals": proposals_loss}

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 from keras_textdet.datasets import Dataset, read_dataset
 from keras_textdet.training.batches import Batches
+from keras_textdet.training.curriculum import Curriculum
+from keras_textdet.training.degradations import Augment, degrade
 from keras_textdet.training.sources import Photos, Source
 
 if TYPE_CHECKING:
@@ -20,20 +22,25 @@ def dataset(
     batch_size: int = 16,
     seed: int = 0,
     first_step: int = 0,
+    curriculum: Curriculum | None = None,
+    augment: Augment = degrade,
 ) -> Any:
     """Endless augmented batches with the model's targets; give `fit` a `steps_per_epoch`.
 
     `data` is a labelled folder, a `Dataset`, or a mapping of sources to their weights. The result
-    is a `tf.data.Dataset` on the TensorFlow backend, and a generator on the others.
+    is a `tf.data.Dataset` on the TensorFlow backend, and a generator on the others. For a model on several
+    devices, each makes only its own part of every batch.
     """
     import keras
 
     if isinstance(data, str | os.PathLike):
         data = read_dataset(data, model.contract.unit)
     sources: Mapping[Source, float] = {Photos(data): 1} if isinstance(data, Dataset) else data
-    batches = Batches(sources, model.contract, crop_size, batch_size, seed, model.heads)
+    batches = Batches(
+        sources, model.contract, crop_size, batch_size, seed, model.heads, curriculum, augment
+    )
     if keras.backend.backend() == "tensorflow":
         from keras_textdet.training.tf_data import as_tf_data
 
-        return as_tf_data(batches, first_step)
+        return as_tf_data(batches, first_step, model.distribute_strategy)
     return batches.starting_at(first_step)

@@ -15,20 +15,40 @@ from keras_textdet.training.batches import Batches
 PREFETCHED_BATCHES = 4
 
 
-def as_tf_data(batches: Batches, first_step: int) -> Any:
-    example = batches(first_step)
+def as_tf_data(batches: Batches, first_step: int, strategy: Any) -> Any:
+    replicas = strategy.num_replicas_in_sync
+    if replicas == 1:
+        return _parts(batches, first_step, range(1), 1)
+    if batches.batch_size % replicas:
+        raise ValueError(
+            f"batch_size must be a multiple of the {replicas} devices; received {batches.batch_size}"
+        )
+
+    def for_worker(context: Any) -> Any:
+        count = replicas // context.num_input_pipelines
+        first = context.input_pipeline_id * count
+        return _parts(batches, first_step, range(first, first + count), replicas)
+
+    return strategy.distribute_datasets_from_function(for_worker)
+
+
+def _parts(batches: Batches, first_step: int, own: range, parts: int) -> Any:
+    """For each step in turn, this worker's `own` parts of its batch."""
+    example = batches(first_step, own[0], parts)
     arrays = tf.nest.flatten(example)
 
-    def make(step: int) -> list[Array]:
+    def make(number: int) -> list[Array]:
+        step, index = divmod(int(number), len(own))
         with _shutdown.working() as wanted:
-            return tf.nest.flatten(batches(int(step))) if wanted else arrays
+            return tf.nest.flatten(batches(step, own[index], parts)) if wanted else arrays
 
-    def load(step: Any) -> Any:
-        tensors = tf.numpy_function(make, [step], [array.dtype for array in arrays])
+    def load(number: Any) -> Any:
+        tensors = tf.numpy_function(make, [number], [array.dtype for array in arrays])
         shaped = [tf.ensure_shape(t, a.shape) for t, a in zip(tensors, arrays, strict=True)]
         return tf.nest.pack_sequence_as(example, shaped)
 
-    return tf.data.Dataset.counter(first_step).map(load).prefetch(PREFETCHED_BATCHES)
+    numbers = tf.data.Dataset.counter(first_step * len(own))
+    return numbers.map(load).prefetch(PREFETCHED_BATCHES * len(own))
 
 
 class _Shutdown:

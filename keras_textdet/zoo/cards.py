@@ -17,6 +17,7 @@ class Card:
     purpose: str
     build: Callable[[ModuleType, str | None], Any]
     has_imagenet_weights: bool = True
+    recipe_name: str | None = None  # if not the model's own
 
     @property
     def shipped(self) -> Path | None:
@@ -33,7 +34,7 @@ class Card:
 
     @property
     def recipe(self) -> str:
-        return f"recipes/{self.name}.py"
+        return f"recipes/{self.recipe_name or self.name}.py"
 
 
 DEFAULT_MODEL = "edge"
@@ -61,6 +62,7 @@ CARDS = {
             "afctpn_vgg16",
             "the AFCTPN paper's first model, for words",
             lambda models, weights: models.afctpn(models.vgg16(weights)),
+            recipe_name="afctpn_paper",
         ),
         Card(
             "frb_resnet18",

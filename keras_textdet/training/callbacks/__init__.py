@@ -1,8 +1,6 @@
-"""Keras callbacks for training detectors."""
+"""Keras callbacks for training detectors. `training.run.Run` puts them together."""
 
 from keras_textdet.training.callbacks.fused_norm import FusedBatchNorm
-from keras_textdet.training.callbacks.run import Run
-from keras_textdet.training.callbacks.schedule import Schedule
-from keras_textdet.training.callbacks.validation import ValidationF
+from keras_textdet.training.callbacks.schedule import Schedule, tenth_each_third, warm_cosine
 
-__all__ = ["FusedBatchNorm", "Run", "Schedule", "ValidationF"]
+__all__ = ["FusedBatchNorm", "Schedule", "tenth_each_third", "warm_cosine"]

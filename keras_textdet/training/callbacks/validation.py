@@ -1,27 +1,53 @@
-"""F on validation photos, after each epoch."""
+"""F on validation photos, and the best model so far."""
 
+import math
 from collections.abc import Sequence
-from statistics import fmean
+from dataclasses import replace
 from typing import Any
 
 import keras
 
 from keras_textdet.datasets.labels import Dataset
 from keras_textdet.detector import Detector
-from keras_textdet.evaluation import predict, score
+from keras_textdet.training.callbacks.schedule import Schedule
+from keras_textdet.training.run_folder import RunFolder
+from keras_textdet.training.thresholds import best_threshold
+
+EXAMPLES = 4
 
 
-class ValidationF(keras.callbacks.Callback):
-    """Logs `val_f_NAME` for each set and their mean, `val_f`, for later callbacks to monitor."""
+class Validation(keras.callbacks.Callback):
+    """Scores the model `times` in a run, at an epoch's end, and saves the best as `model.keras`.
 
-    def __init__(self, datasets: Sequence[Dataset]) -> None:
+    It logs `val_f_NAME` for each set, their mean `val_f`, and the `threshold` that gave it, which
+    the saved model keeps. `drawn` holds a few photos with the latest boxes.
+    """
+
+    def __init__(
+        self, datasets: Sequence[Dataset], folder: RunFolder, schedule: Schedule, times: int
+    ) -> None:
         super().__init__()
-        self.datasets = datasets
+        self.datasets, self.folder, self.schedule, self.times = datasets, folder, schedule, times
+        self.done, self.best_f = 0, 0.0
+        self.drawn: list[Any] = []
 
     def on_epoch_end(self, epoch: int, logs: Any = None) -> None:
-        detector = Detector(self.model, max_side=self.model.contract.frame[0])
-        scores = {
-            f"val_f_{dataset.name}": score(dataset, predict(detector, dataset)).f
-            for dataset in self.datasets
-        }
-        logs.update(scores, val_f=fmean(scores.values()))
+        due = math.floor(self.schedule.progress * self.times)
+        if due <= self.done:
+            return
+        model = self.model.copy()
+        threshold, scores = best_threshold(Detector(model), self.datasets)
+        model.contract = replace(model.contract, threshold=threshold)
+        mean = sum(scores) / len(scores)
+        logs.update(val_f=mean, threshold=threshold)
+        logs.update({f"val_f_{d.name}": f for d, f in zip(self.datasets, scores, strict=True)})
+
+        detector = Detector(model)
+        pictures = (
+            p.shrunk(model.contract.frame[0])[0] for p in self.datasets[0].photos[:EXAMPLES]
+        )
+        self.drawn = [detector(pixels).draw(pixels) for pixels in pictures]
+        if mean >= self.best_f:
+            with self.folder.replacing(self.folder.model) as path:
+                model.save(path)
+        self.done, self.best_f = due, max(mean, self.best_f)

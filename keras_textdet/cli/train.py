@@ -1,0 +1,81 @@
+"""`textdet train`."""
+
+import math
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from keras_textdet import datasets
+from keras_textdet.errors import require_keras
+from keras_textdet.media.writing import write_picture
+from keras_textdet.zoo import DEFAULT_MODEL
+
+DEFAULT_MINUTES = 10.0
+SAMPLE_SHEET = "training-samples.jpg"
+
+
+def train(
+    sources: Annotated[
+        list[Path], typer.Argument(metavar="DATASET...", help="Photos and their labels.")
+    ],
+    out: Annotated[Path, typer.Option(metavar="DIR", file_okay=False, help="The run's folder.")],
+    model: Annotated[str, typer.Option(help="A zoo name or a .keras file.")] = DEFAULT_MODEL,
+    steps: Annotated[int | None, typer.Option(min=1, help="Train for this many steps.")] = None,
+    minutes: Annotated[float | None, typer.Option(help="Or this long.", show_default="10")] = None,
+    val: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="DATASET", help="Validate on these.", show_default="a tenth, held out"
+        ),
+    ] = None,
+    curriculum: Annotated[
+        int, typer.Option(min=0, metavar="STEPS", help="Grow harder over this many steps.")
+    ] = 0,
+    precision: Annotated[
+        Literal["float32", "mixed_bfloat16", "mixed_float16"], typer.Option(help="To compute in.")
+    ] = "float32",
+    check: Annotated[bool, typer.Option("--check", help="Only look the data over.")] = False,
+) -> None:
+    """Fine-tune a model on your own photos, into DIR/model.keras. Run it again to resume."""
+    if minutes is not None and (steps or not 0 < minutes < math.inf):
+        raise typer.BadParameter("give --steps, or --minutes above 0, and not both")
+    if check:
+        _check(sources, val, out)
+        return
+    require_keras("training")
+    from keras_textdet.training.fine_tuning import FineTuning
+
+    job = FineTuning(
+        sources,
+        model,
+        out,
+        val=val,
+        steps=steps,
+        minutes=None if steps else minutes or DEFAULT_MINUTES,
+        curriculum=curriculum,
+        precision=precision,
+    )
+    if not job.run.is_chief:
+        job.fit()
+        return
+    training, validation = (sum(map(len, sets)) for sets in (job.training, job.validation))
+    print(f"{training} photos to train on, and {validation} to validate on", flush=True)
+    print(f"F before: {job.f_before():.3f}", flush=True)
+    if job.run.first_step:
+        state = "Already finished" if job.run.finished else "Resuming"
+        print(f"{state} at step {job.run.first_step}", flush=True)
+    print(f"F after: {job.fit():.3f}\nThe model is {job.run.folder.model}")
+
+
+def _check(sources: list[Path], val: Path | None, out: Path) -> None:
+    from keras_textdet.training.preview import sample_sheet
+
+    sets = [datasets.read_dataset(source) for source in filter(None, [*sources, val])]
+    problems = 0
+    for findings in map(datasets.check, sets):
+        print(findings.summary, *findings.problems, sep="\n")
+        problems += len(findings.problems)
+    out.mkdir(parents=True, exist_ok=True)
+    write_picture(out / SAMPLE_SHEET, sample_sheet(sets[: len(sources)]))
+    print(f"Problems: {problems}. Augmented samples are drawn in {out / SAMPLE_SHEET}")

@@ -1,0 +1,148 @@
+"""Training on a user's own photos, with nothing to configure: the work behind `textdet train`."""
+
+import hashlib
+import logging
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from statistics import fmean
+
+import keras
+
+from keras_textdet.datasets import Dataset, read_dataset
+from keras_textdet.datasets.labels import VALIDATION_INTERVAL, Unit
+from keras_textdet.detector import Detector
+from keras_textdet.errors import LabelError, ModelError, PictureError
+from keras_textdet.evaluation import predict, score
+from keras_textdet.models import TextModel
+from keras_textdet.training import distribution, recipe
+from keras_textdet.training.curriculum import Curriculum
+from keras_textdet.training.photo_cache import PhotoCache
+from keras_textdet.training.pipeline import dataset
+from keras_textdet.training.run import Run
+from keras_textdet.training.sources import Photos, Source
+from keras_textdet.zoo import CARDS
+
+log = logging.getLogger(__name__)
+LEARNING_RATE = 7e-4
+CROPS_PER_DEVICE = 16
+MOST_HELD_OUT = 100  # from each set; more would only make every validation slower
+
+
+class FineTuning:
+    """A run that starts from a zoo name or a `.keras` file. Make it again to resume.
+
+    `curriculum` is a number of steps, or 0 for none. `precision` is a Keras dtype policy.
+    """
+
+    def __init__(
+        self,
+        datasets: Sequence[Path],
+        model: str,
+        out: Path,
+        *,
+        val: Path | None = None,
+        steps: int | None = None,
+        minutes: float | None = None,
+        curriculum: int = 0,
+        precision: str = "float32",
+    ) -> None:
+        distribution.scope()  # workers must find each other before TensorFlow does anything else
+        self.start, self._precision = _starting_model(model), precision
+        self._curriculum = Curriculum(curriculum) if curriculum else None
+        self.training, self.validation = _read(datasets, val, self.start.contract.unit)
+        settings = {
+            "model": model if model in CARDS else _digest(Path(model).read_bytes()),
+            "training data": _fingerprint(self.training),
+            "validation data": _fingerprint(self.validation),
+            "curriculum": curriculum,
+            "precision": precision,
+        }
+        self.run = Run(out, self.validation, steps=steps, minutes=minutes, settings=settings)
+
+    def f_before(self) -> float:
+        detector = Detector(self.start)
+        return fmean(score(photos, predict(detector, photos)).f for photos in self.validation)
+
+    def fit(self) -> float:
+        """Trains for what is left of the budget, and gives the saved model's validation F."""
+        if not self.run.finished:
+            self._fit()
+        return self.run.validation.best_f
+
+    def _fit(self) -> None:
+        with distribution.scope():
+            model = self.start.copy(self._precision)
+            model.compile(recipe.adamw(LEARNING_RATE))
+        cache = PhotoCache()
+        sources: dict[Source, float] = {Photos(d, cache=cache): len(d) for d in self.training}
+        batches = dataset(
+            sources,
+            model,
+            batch_size=CROPS_PER_DEVICE * distribution.replicas(model),
+            first_step=self.run.first_step,
+            curriculum=self._curriculum,
+        )
+        try:
+            model.fit(batches, **self.run.fit_options())
+        except Exception as error:  # tf.data wraps a broken photo's fault in pages of its own
+            if fault := re.search(r"PictureError: (.*)", str(error)):
+                raise PictureError(f"{fault[1]}; --check lists every such photo") from None
+            raise
+
+
+def _starting_model(model: str) -> TextModel:
+    keras.utils.set_random_seed(0)
+    if model.lower().endswith(".keras"):
+        return recipe.start_from(model, model)
+    if model not in CARDS:
+        raise ModelError(f"{model}: training starts from a .keras file or {', '.join(CARDS)}")
+    if CARDS[model].shipped:
+        return recipe.start_from("text", model)
+    weights = "imagenet" if CARDS[model].has_imagenet_weights else "random"
+    log.warning("%s has no trained weights, so it starts from %s ones", model, weights)
+    return recipe.start_from(weights, model)
+
+
+def _read(
+    sources: Sequence[Path], val: Path | None, unit: Unit
+) -> tuple[list[Dataset], list[Dataset]]:
+    """The sets to train on, and those to validate on. No photo is in both."""
+    training = [read_dataset(source, unit) for source in sources]
+    validation = [read_dataset(val, unit)] if val else [_held_out(d) for d in training]
+    unseen = {photo.path.resolve() for photos in validation for photo in photos}
+    training = [
+        replace(d, photos=tuple(p for p in d if p.path.resolve() not in unseen)) for d in training
+    ]
+    if not any(map(_has_text, training)):
+        raise LabelError(f"{sources[0]}: no text to learn from, outside the validation photos")
+    if not any(map(_has_text, validation)):
+        raise LabelError(f"{val}: no text to validate on")
+    return [d for d in training if d], [d for d in validation if _has_text(d)]
+
+
+def _held_out(photos: Dataset) -> Dataset:
+    """Every tenth photo, thinned evenly in a large set; failing those, the first with any text."""
+    thinning = -(-len(photos) // (VALIDATION_INTERVAL * MOST_HELD_OUT))
+    held_out = replace(photos, photos=photos.split()[1].photos[::thinning])
+    singles = (replace(photos, photos=(photo,)) for photo in photos)
+    return held_out if _has_text(held_out) else next(filter(_has_text, singles), held_out)
+
+
+def _has_text(photos: Dataset) -> bool:
+    return any(not region.ignored for photo in photos for region in photo.regions)
+
+
+def _fingerprint(datasets: Sequence[Dataset]) -> str:
+    """The same for a set that has moved, and different once a label changes."""
+    labels = [
+        (photo.path.name, [(region.polygon.tolist(), region.ignored) for region in photo.regions])
+        for photos in datasets
+        for photo in photos
+    ]
+    return f"{len(labels)} photos ({_digest(repr(labels).encode())})"
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:12]

@@ -1,0 +1,84 @@
+"""What the recipes have in common: their options, their first weights and their optimiser."""
+
+import argparse
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import keras
+
+from keras_textdet.datasets import Dataset
+from keras_textdet.errors import OutputError
+from keras_textdet.models import TextModel
+from keras_textdet.training.run import Run
+from keras_textdet.zoo import create_model, load_model
+
+PRECISIONS = ("float32", "mixed_bfloat16", "mixed_float16")
+
+
+def options(description: str | None, **defaults: Any) -> argparse.ArgumentParser:
+    """The options of every recipe. `defaults` are this one's, such as `minutes=60`."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--out", type=Path, required=True, help="the run's folder")
+    budget = parser.add_mutually_exclusive_group()
+    budget.add_argument("--minutes", type=float)
+    budget.add_argument("--steps", type=int)
+    parser.add_argument("--learning-rate", type=float, default=1e-3)
+    parser.add_argument("--crop-size", type=int, default=256)
+    parser.add_argument("--batch-size", type=int, default=16, help="over all devices together")
+    parser.add_argument("--seed", type=int, default=0, help="give each stage its own")
+    parser.add_argument("--precision", choices=PRECISIONS, default="float32")
+    parser.add_argument("--validations", type=int, default=4, help="how many in the whole run")
+    parser.set_defaults(**defaults)
+    return parser
+
+
+def begin(args: argparse.Namespace, validation: Sequence[Dataset], **more: Any) -> Run:
+    """The run that the options describe. It exits if that run is over, or the folder is taken."""
+    settings = {name: value for name, value in vars(args).items() if name != "out"}
+    budget = {"steps": args.steps} if args.steps else {"minutes": args.minutes}
+    try:
+        run = Run(
+            args.out, validation, settings=settings, validations=args.validations, **budget, **more
+        )
+    except OutputError as fault:
+        raise SystemExit(fault) from None
+    if run.finished:
+        print(f"already finished; the model is {run.folder.model}")
+        raise SystemExit
+    keras.utils.set_random_seed(args.seed)
+    return run
+
+
+def sampling(args: argparse.Namespace, run: Run) -> dict[str, int]:
+    """The keywords for `training.dataset`."""
+    names = "crop_size", "batch_size", "seed"
+    return {name: getattr(args, name) for name in names} | {"first_step": run.first_step}
+
+
+def start_from(start: str, name: str, precision: str = "float32") -> TextModel:
+    """A `.keras` file, or the zoo's model `name` with "text", "imagenet" or "random" weights."""
+    if start.lower().endswith(".keras"):
+        return load_model(start).copy(precision)
+    return create_model(name, None if start == "random" else start).copy(precision)
+
+
+def adopt(model: TextModel, donor: TextModel) -> None:
+    """Takes the weights of the donor's layers that have the same name here."""
+    donors = {layer.name: layer for layer in donor.layers}
+    for layer in model.layers:
+        if layer.name in donors:
+            layer.set_weights(donors[layer.name].get_weights())
+
+
+def freeze(model: TextModel, pattern: str) -> None:
+    """Stops training the layers whose names start with a regular expression."""
+    for layer in model.layers:
+        layer.trainable = not re.match(pattern, layer.name)
+
+
+def adamw(learning_rate: float) -> keras.Optimizer:
+    optimizer = keras.optimizers.AdamW(learning_rate, weight_decay=0.05, beta_2=0.99)
+    optimizer.exclude_from_weight_decay(var_names=["bias", "gamma", "beta"])
+    return optimizer
