@@ -33,6 +33,8 @@ def folder_of(tmp_path, files):
         CLEAN.replace("\n", "\r"),
         "\n" + CLEAN.replace("\n", " \n\n,,,,\n"),
         CLEAN.rstrip(),
+        CLEAN.replace(",", ";").replace("$5;", "$5,"),
+        CLEAN.replace(",", "\t").replace("$5\t", "$5,"),
         CLEAN.replace("0,", "0.0, "),
         CLEAN.replace("$5,000", '"$5,000"').replace("###", '"###"'),
         CLEAN.replace("###", "###,"),
@@ -49,7 +51,7 @@ def test_icdar_as_people_save_it(saved):
     ("content", "cause"),
     [
         (b"\n1,2,3,4,word", "line 2: expected eight numbers"),
-        (b"1;2;3;4;5;6;7;8;word", "line 1: .* separated by commas"),
+        (b"1,5;2;3;4;5;6;7;8;word", "line 1: .* separated by commas"),
         (b"1,2,3,4,5,6,7,nan,word", "line 1: expected eight numbers"),
         (b"1,2,3,4,5,6,7,8,9,10,11,12,word", "line 1: more than four corners"),
         (CLEAN.encode("utf-16"), "line 1: not UTF-8"),

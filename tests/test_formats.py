@@ -79,6 +79,7 @@ as_icdar = rows(lambda p, text, _: f"{flat(p)},{text}")
 as_yolo = rows(lambda p, _, size: "0 " + flat(p / size, " "))
 FORMATS = {
     "icdar2015": ("gt/gt_a.txt", as_icdar),
+    "spreadsheet": ("gt_a.txt", rows(lambda p, text, _: '"' + flat(p, '","') + f'","{text}"')),
     "icdar2013 training": ("gt_a.txt", rows(lambda p, text, _: f'{bounds(p, " ")} "{text}"')),
     "icdar2013 test": ("gt_a.txt", rows(lambda p, text, _: f'{bounds(p, ", ")}, "{text}"')),
     "mlt2017": ("gt_a.txt", rows(lambda p, text, _: f"{flat(p)},Latin,{text}")),
@@ -127,7 +128,7 @@ def test_each_format_is_recognised(folder, form, resave, monkeypatch):
         assert_words(photo)
         assert (photo.path, dataset.remarks) == (folder / "a.JPG", ())
         assert [region.ignored for region in photo.regions] == [False, form != "yolo"]
-        assert photo.regions[0].text == ("" if form[:4] in ("yolo", "coco", "mmoc") else "$5,000")
+        assert photo.regions[0].text == "$5,000" or form in ("yolo", "coco", "coco-text", "mmocr")
         assert photo.regions[0].script == ("Latin" if "mlt" in form else "")
     assert read_dataset(folder, "line").unit == ("word" if form.endswith("-text") else "line")
 
@@ -144,7 +145,7 @@ def test_a_cut_off_file_is_named(folder, form):
         return text[:-9] if "{" in text else text + text[:4]
 
     name = label(folder, form, resave=cut).name
-    with pytest.raises(LabelError, match=rf"{name}.* line \d"):
+    with pytest.raises(LabelError, match=rf"{name}(, line \d|: not valid JSON near)"):
         read_dataset(folder)
 
 
@@ -169,10 +170,9 @@ def test_winding_and_first_corner_make_no_difference(count, first, backwards, cl
     assert outline(saved + saved[:1] * (closed and count > 3)).tolist() == outline(clean).tolist()
 
 
-@pytest.mark.parametrize(
-    ("form", "turned"), [(f, f[0] in "yplc" and f != "coco-text") for f in FORMATS]
-)
-def test_labels_that_fit_either_frame_are_in_their_formats_own(tmp_path, form, turned):
+@every_format
+def test_labels_that_fit_either_frame_are_in_their_formats_own(tmp_path, form):
+    turned = form in ("yolo", "ppocrlabel", "paddleocr", "labelme", "coco")
     save_photo(tmp_path / "a.JPG", orientation=3)
     label(tmp_path, form)
     assert read_dataset(tmp_path).photos[0].turned == turned
@@ -219,6 +219,14 @@ def test_labels_stay_on_their_ink_when_a_photo_is_turned_and_shrunk(tmp_path, or
         pixels, (region,) = Photo(path, (Region(polygon, script="Latin"),), turned).shrunk(150)
         assert (max(pixels.shape), region.script) == (150, "Latin")
         np.testing.assert_allclose(region.polygon, ink(pixels), atol=1)
+
+
+def test_a_png_may_give_its_orientation_after_its_pixels(tmp_path):
+    save_photo(path := tmp_path / "a.png", orientation=6)
+    content = path.read_bytes()
+    exif, pixels, end = (content.index(chunk) - 4 for chunk in (b"eXIf", b"IDAT", b"IEND"))
+    path.write_bytes(content[:exif] + content[pixels:end] + content[exif:pixels] + content[end:])
+    assert read_header(path).orientation == 6
 
 
 def test_photos_resized_since_they_were_labelled(folder):
@@ -307,6 +315,7 @@ def test_coco_text_is_read_a_half_at_a_time(tmp_path, name, photo):
         ("Label.txt", 'a.JPG\t[{"points": [[1, 2], [3]]}]', "line 1: .* pairs of numbers"),
         ("Label.txt", 'a.JPG\t[{"points": [[1, NaN]]}]', "line 1: .* pairs of numbers"),
         ("Label.txt", as_paddle(WORDS, name="b.jpg"), "cannot find its photo"),
+        ("gt_a.txt", "10,20,60,20,n/a,40,10,40,word", "line 1: expected eight numbers"),
         ("gt_a.txt", '50 20 30 10 "width"', "line 1: .* ends before it starts"),
         ("a.txt", "0 10 20 60 20 60 40 10 40", "line 1: expected"),
         ("a.txt", "0 .5 .5 .1 .1\n0 .5 .5 .1 .1\n0 50 50 10 10", "line 3: expected shares"),

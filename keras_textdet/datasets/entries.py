@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain
+from json import JSONDecodeError
 from typing import Any
 
 import cv2
@@ -66,6 +67,10 @@ def faults_at(origin: str) -> Iterator[None]:
         raise LabelError(f"{origin}: {error} is missing") from None
     except UnicodeDecodeError:
         raise LabelError(f"{origin}: not UTF-8; save the file as UTF-8") from None
+    except JSONDecodeError as error:
+        line = f", line {error.lineno}" if "\n" in error.doc else ""
+        near = error.doc[max(0, error.pos - 30) : error.pos + 30]
+        raise LabelError(f"{origin}{line}: not valid JSON near {near!r}: {error.msg}") from None
     except ValueError as error:
         raise LabelError(f"{origin}: {error}") from None
     except (AttributeError, IndexError, TypeError) as error:

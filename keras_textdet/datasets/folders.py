@@ -57,6 +57,8 @@ def read_dataset(source: str | os.PathLike[str], prefer: Unit = "word") -> Datas
         entries = orphans
     order = sorted(entries, key=lambda p: (natural_order(str(p.parent)), natural_order(p.stem)))
     photos, corrections = frames.fit({path: entries[path] for path in order}, form)
+    if not photos:
+        raise LabelError(corrections[0])
     remarks += corrections
 
     for remark in remarks[:MOST_WARNINGS]:

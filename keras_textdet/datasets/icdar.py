@@ -7,12 +7,12 @@ import numpy as np
 
 from keras_textdet.datasets.entries import DONT_CARE, outline
 from keras_textdet.datasets.labels import Region
-from keras_textdet.datasets.rows import is_dont_care, leading_numbers, transcription
+from keras_textdet.datasets.rows import is_dont_care, leading_numbers, split_fields, transcription
 from keras_textdet.geometry.polygons import enclosing_quad
 
 
 def parse_row(row: str) -> Region:
-    fields = row.split(",")
+    fields = split_fields(row)
     numbers = leading_numbers(fields)
     if len(numbers) < 8:
         raise ValueError("expected eight numbers and then the text, separated by commas")

@@ -10,11 +10,16 @@ _NUMBER = r"[-+]?[0-9]+(?:\.[0-9]*)?"
 _GAP = r"(?:\s*,\s*|\s+)"
 _FOUR_NUMBERS = _GAP.join([f'"?({_NUMBER})"?'] * 4)
 _ROW = re.compile(rf"{_FOUR_NUMBERS}(?:{_GAP}(?P<text>.*))?")
+_QUOTED = re.compile(r'"(?:[^"\\]|\\.|"")*"')
 
 
 def recognises(row: str) -> bool:
-    match = _ROW.fullmatch(row)
-    return match is not None and not re.match(rf"{_NUMBER}{_GAP}{_NUMBER}", match["text"] or "")
+    """What follows the four numbers must be text, and not the rest of a row of eight."""
+    if not (match := _ROW.fullmatch(row)):
+        return False
+    text = match["text"] or ""
+    numbers = [field for field in re.split(_GAP, text) if re.fullmatch(f'"?{_NUMBER}"?', field)]
+    return len(numbers) < 3 or bool(_QUOTED.fullmatch(text))
 
 
 def parse_row(row: str) -> Region:

@@ -39,9 +39,11 @@ def read(path: Path) -> Iterator[Entry]:
 
 
 def _region(shape: dict[str, Any], origin: str) -> Region:
-    kind, points, text = shape.get("shape_type"), shape["points"], str(shape.get("label") or "")
+    kind, points = shape.get("shape_type"), shape["points"]
+    text = str(shape.get("label") or "").strip()
     if kind == "circle":
-        polygon = outline(points[0] + math.dist(*points) * _UNIT_CIRCLE)
+        centre, rim = np.array(points, float)
+        polygon = outline(centre + math.dist(centre, rim) * _UNIT_CIRCLE)
     elif kind in ("rectangle", "mask") and len(points) == 2:
         polygon = box(*points[0], *points[1])
     else:

@@ -2,7 +2,7 @@
 
 from keras_textdet.datasets.entries import outline
 from keras_textdet.datasets.labels import Region
-from keras_textdet.datasets.rows import is_dont_care, leading_numbers, transcription
+from keras_textdet.datasets.rows import is_dont_care, leading_numbers, split_fields, transcription
 
 SCRIPTS = frozenset(
     "Arabic Bangla Chinese Hindi Japanese Korean Latin Mixed None Symbols null".split()
@@ -10,12 +10,12 @@ SCRIPTS = frozenset(
 
 
 def recognises(row: str) -> bool:
-    fields = row.split(",")
+    fields = split_fields(row)
     return len(fields) > 9 and transcription(fields[8:9]) in SCRIPTS
 
 
 def parse_row(row: str) -> Region:
-    fields = row.split(",")
+    fields = split_fields(row)
     numbers = leading_numbers(fields)
     if len(numbers) != 8 or len(fields) < 10:
         raise ValueError("expected eight numbers, the script and the text, separated by commas")

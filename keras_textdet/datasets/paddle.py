@@ -45,7 +45,7 @@ def read(path: Path) -> Iterator[Entry]:
 
 
 def _region(item: dict[str, Any], origin: str) -> Region:
-    text = str(item.get("transcription") or "")
+    text = str(item.get("transcription") or "").strip()
     ignored = text in (DONT_CARE, "*") or bool(item.get("difficult"))
     return Region(outline(item["points"]), text, ignored, origin=origin)
 

@@ -58,13 +58,15 @@ def _starts_as_json(path: Path) -> bool:
 
 
 def _results(path: Path) -> Iterator[Scored]:
-    """A number after the corners is the box's score."""
+    """Numbers after the corners are scores, if every box in the file has one."""
     files = [file for file in _files(path) if RESULTS.photo_name(file[0].name)]
     parse_row = icdar_dialect(sample_rows((content, f"{path}/{name}") for name, content in files))
     for name, content in files:
         origin = f"{path}/{name}"
         regions = parse_rows(content, origin, parse_row)
-        scores = [(leading_numbers(region.text.split(",")) or [1])[0] for region in regions]
+        scores = leading_numbers([region.text.split(",")[0] for region in regions])
+        if len(scores) < len(regions):
+            scores = [1] * len(regions)
         photo = name.with_name(f"{RESULTS.photo_name(name.name)}.jpg")
         yield Entry(str(photo), regions, origin), scores
 

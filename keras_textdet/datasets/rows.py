@@ -1,6 +1,7 @@
 """What the formats with one record to a line of text have in common."""
 
 import math
+import re
 from collections.abc import Callable, Iterator
 
 from keras_textdet.datasets.entries import DONT_CARE
@@ -18,7 +19,7 @@ def read_rows(content: bytes, name: str) -> Iterator[tuple[str, str]]:
             row = line.decode().removeprefix("\ufeff").strip()
         except UnicodeDecodeError:
             raise LabelError(f"{origin}: not UTF-8; save the file as UTF-8") from None
-        if row.strip(", \t"):
+        if row.strip(",; \t"):
             yield origin, row
 
 
@@ -32,6 +33,12 @@ def parse_rows(content: bytes, name: str, parse_row: RowParser) -> tuple[Region,
             raise LabelError(f"{origin}: {error}; found {row[:80]!r}") from None
         regions.append(Region(region.polygon, region.text, region.ignored, region.script, origin))
     return tuple(regions)
+
+
+def split_fields(row: str) -> list[str]:
+    """By commas, or by the semicolons or tabs that a spreadsheet may have put in their place."""
+    separator = re.search(r"[,;\t]", row)
+    return row.split(separator[0] if separator else ",")
 
 
 def leading_numbers(fields: list[str]) -> list[float]:

@@ -8,6 +8,8 @@ import numpy as np
 from keras_textdet.arrays import Array
 from keras_textdet.media import decoding
 
+_METADATA_BYTES = 70_000  # EXIF data is at most 64 KiB
+
 
 @dataclass(frozen=True)
 class Header:
@@ -31,8 +33,17 @@ class Header:
 
 def read_header(path: Path) -> Header:
     with decoding.opened(path, str(path)) as image:
-        # Pillow always turns a TIFF, and would decode a whole PNG in search of late EXIF data.
-        has_one_frame = image.format == "TIFF" or (
-            image.format == "PNG" and "exif" not in image.info
+        # Pillow always turns a TIFF, and decodes a whole PNG to look for its EXIF data.
+        plain = image.format == "TIFF" or (
+            image.format == "PNG" and not _mentions_orientation(path)
         )
-        return Header(image.size, 1 if has_one_frame else decoding.orientation(image))
+        return Header(image.size, 1 if plain else decoding.orientation(image))
+
+
+def _mentions_orientation(path: Path) -> bool:
+    """A PNG's metadata may come before its pixels or after them."""
+    with path.open("rb") as file:
+        start = file.read(_METADATA_BYTES)
+        file.seek(max(len(start), path.stat().st_size - _METADATA_BYTES))
+        ends = start + file.read()
+    return any(mark in ends for mark in (b"eXIf", b"Raw profile type exif", b"tiff:Orientation"))

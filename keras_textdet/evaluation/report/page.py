@@ -74,7 +74,7 @@ class Report:
 
     def _thresholds(self) -> str:
         if len(self._by_threshold) == 1:
-            return "<p>These predictions have no scores to rank them by, so there is no curve.</p>"
+            return "<p>These predictions have no range of scores, so there is no curve.</p>"
         sweep = self._by_threshold, self.threshold, self.best_threshold
         return (
             f"<p>The best threshold is <b>{self.best_threshold:.3g}</b>, with F "
@@ -100,6 +100,6 @@ class Report:
             for photo, quads, verdict in (self._outcomes[i] for i in ranked[:WORST_PHOTOS])
         ]
         return (
-            f"<p>The {len(figures)} with the most faults, of {len(ranked):,} that have any. "
+            f"<p>Photos with a fault: {len(ranked):,}. Those with the most come first. "
             f'{gallery.LEGEND}</p><div class="columns">{"".join(figures)}</div>'
         )

@@ -30,6 +30,7 @@ polygon { fill: transparent; stroke: var(--colour); stroke-width: 2;
   vector-effect: non-scaling-stroke; filter: drop-shadow(0 0 1px #000) }
 polygon.ignored { stroke-width: 1; stroke-dasharray: 3 }
 polygon.right { stroke-width: 1 }
+.key { white-space: nowrap }
 .key::before { content: ""; display: inline-block; width: .8em; height: .8em; margin: 0 .3em 0 .4em;
   background: var(--colour) }
 .used { --colour: currentColor }
