@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
-from pictures import SIGN_WORDS, written
+from pictures import SIGN_WORDS, write_labelled, written
 
 from keras_textdet import Detector
 
@@ -32,12 +32,4 @@ def sign():
 
 @pytest.fixture
 def labelled_folder(tmp_path, sign):
-    """Three copies of the sign, labelled as ICDAR 2015 is."""
-    image, boxes = sign
-    folder = tmp_path / "signs"
-    folder.mkdir()
-    for number in (1, 2, 3):
-        image.save(folder / f"img_{number}.png")
-        rows = [",".join(map(str, box.astype(int).ravel())) + ",word\n" for box in boxes]
-        (folder / f"gt_img_{number}.txt").write_text("".join(rows))
-    return folder
+    return write_labelled(tmp_path / "signs", *sign)

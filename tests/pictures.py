@@ -54,3 +54,13 @@ def records(result):
 
 def quads_of(record):
     return np.array([box["quad"] for box in record["boxes"]])
+
+
+def write_labelled(folder, image, boxes):
+    """Three copies of a picture, labelled as ICDAR 2015 is."""
+    folder.mkdir(exist_ok=True)
+    for number in (1, 2, 3):
+        image.save(folder / f"img_{number}.png")
+        rows = [",".join(map(str, box.astype(int).ravel())) + ",word\n" for box in boxes]
+        (folder / f"gt_img_{number}.txt").write_text("".join(rows))
+    return folder

@@ -1,11 +1,12 @@
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 import shapely
 
 from keras_textdet import training
-from keras_textdet.datasets import Region, read_dataset
+from keras_textdet.datasets import Dataset, Photo, Region, read_dataset
 from keras_textdet.errors import LabelError
 from keras_textdet.geometry.polygons import rectangle
 from keras_textdet.runtimes.contract import Contract
@@ -48,9 +49,9 @@ def test_sources_are_mixed_by_weight():
     class Counting:
         drawn = 0
 
-        def crop(self, size, unit, serial, rng):
+        def crop(self, draw):
             self.drawn += 1
-            return np.zeros((size, size, 3), np.uint8), []
+            return np.zeros((draw.size, draw.size, 3), np.uint8), []
 
     rare, common = Counting(), Counting()
     Batches({rare: 1, common: 3}, WORDS, 32, 800)(0)
@@ -62,18 +63,53 @@ def test_words_and_lines_never_teach_one_head(labelled_folder):
         Batches({training.Photos(read_dataset(labelled_folder)): 1}, LINES)
     scenes = training.Scenes(training.SceneGenerator((256, 256), 1, training.Fonts(folders=[])))
     for unit, has_spaces in (("word", False), ("line", True)):
-        crops = [scenes.crop(128, unit, 0, np.random.default_rng(seed)) for seed in range(5)]
+        crops = [
+            scenes.crop(training.Draw(128, unit, np.random.default_rng(seed))) for seed in range(5)
+        ]
         assert any(" " in region.text for _, regions in crops for region in regions) == has_spaces
 
 
 def test_the_cache_shrinks_labels_with_their_photo_and_keeps_to_its_size(labelled_folder):
     first, second, _ = read_dataset(labelled_folder)
-    cache = training.PhotoCache(max_side=240, gigabytes=1.5 * 240 * 160 * 3 / 2**30)
+    cache = training.PhotoCache(max_side=240, gigabytes=1.5 * 240 * 180 * 3 / 2**30)
     pixels, regions = cache[first]
     assert pixels.shape == (160, 240, 3)
     np.testing.assert_allclose(regions[0].polygon, first.regions[0].polygon / 2)
     assert cache[first][0] is pixels
-    assert cache[second][0] is not cache[second][0]
+    cache[second]
+    assert cache[first][0] is not pixels
+
+
+def test_a_set_too_large_for_the_cache_is_decoded_once_for_many_crops():
+    decoded = []
+
+    class Blank(Photo):
+        def shrunk(self, max_side):
+            decoded.append(self)
+            return np.zeros((8, 8, 3), np.uint8), []
+
+    photos = Dataset("many", tuple(Blank(Path(f"{index}.jpg"), ()) for index in range(5000)))
+    batches = Batches({training.Photos(photos): 1}, WORDS, 32, 16)
+    for step in range(100):
+        batches(step)
+    assert 150 < len(set(decoded)) == len(decoded) < 300
+
+
+def test_the_parts_of_a_batch_make_up_the_whole(labelled_folder):
+    batches = Batches({training.Photos(read_dataset(labelled_folder)): 1}, WORDS, 64, 6)
+    parts = [batches(5, part, 3)[0] for part in range(3)]
+    np.testing.assert_array_equal(np.concatenate(parts), batches(5)[0])
+
+
+def test_word_labels_join_into_lines(labelled_folder):
+    words = read_dataset(labelled_folder)
+    lines = training.joined_into_lines(words)
+    assert lines.unit == "line"
+    assert len(lines.photos[0].regions) < len(words.photos[0].regions)
+    covered = shapely.union_all([shapely.Polygon(r.polygon) for r in lines.photos[0].regions])
+    assert all(
+        covered.buffer(0.1).covers(shapely.Polygon(r.polygon)) for r in words.photos[0].regions
+    )
 
 
 def test_false_alarms_are_the_boxes_without_a_label(labelled_folder, detector):

@@ -33,7 +33,7 @@ def waves():
 
 
 def test_the_backbone_matches_the_original():
-    pyramid = models.mobilenetv4("imagenet")(waves())
+    pyramid = models.mobilenetv4("imagenet")(waves())[1:]
     for features, (size, corner) in zip(pyramid, TIMM_FEATURES, strict=True):
         assert np.abs(features).mean() == pytest.approx(size, abs=1e-3)
         np.testing.assert_allclose(features[0, -1, -1, :4], corner, atol=1e-3)

@@ -1,41 +1,30 @@
-import csv
 import os
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import keras
 import numpy as np
 import pytest
 import tensorflow as tf
+from tiny import flat_weights, tiny_backbone, tiny_model
 
-from keras_textdet import Detector, create_model, load_model, models, training
+from keras_textdet import Detector, load_model, models, training
 from keras_textdet.datasets import read_dataset
 from keras_textdet.evaluation import predict, score
-from keras_textdet.geometry import rbox
+from keras_textdet.geometry import proposals, quad, rbox
 from keras_textdet.geometry.polygons import axes, rectangle
-from keras_textdet.layers import conv_norm, normalised_pixels
-from keras_textdet.training.callbacks import FusedBatchNorm, Run
-from keras_textdet.training.losses import rbox_loss
+from keras_textdet.training.callbacks import FusedBatchNorm, Schedule, tenth_each_third
+from keras_textdet.training.distillation import Distilling
+from keras_textdet.training.losses import detection_loss
 
 TILTED = (rectangle(-24, -8, 24, 8) @ axes(0.7) + 32).astype(np.float32)
 QUIET = {"verbose": 0, "shuffle": False}
 
 
-def tiny_model(optimizer="adam"):
-    """`edge` over a backbone of five convolutions."""
-    keras.utils.set_random_seed(0)
-    pixels = keras.Input((None, None, 3))
-    features = [normalised_pixels(pixels)]
-    for level in range(5):
-        features.append(conv_norm(features[-1], 16, 3, 2, name=f"level_{level}"))
-    model = models.edge(keras.Model(pixels, features[2:]), (16, 16, 16))
-    model.compile(optimizer)
-    return model
-
-
-def batch_of(polygons, ignored):
-    targets = rbox.encode(polygons, np.array(ignored, bool), (64, 64), 4)
+def batch_of(polygons, ignored, head=rbox):
+    targets = head.encode(polygons, np.array(ignored, bool), (64, 64), 4)
     return {name: values[None] for name, values in targets.items()}
 
 
@@ -50,6 +39,7 @@ def test_a_batch_without_words_has_a_finite_loss_and_step(polygons):
 
 def test_the_loss_accepts_either_description_of_a_box_and_no_other():
     targets = batch_of([TILTED], [False])
+    rbox_loss = partial(detection_loss, ["rbox"])
     renamed = np.roll(targets["distances"], -1, -1)
     turned = targets["angle"] + np.pi / 2
     assert rbox_loss(targets, targets) < 1e-4
@@ -61,9 +51,9 @@ def test_the_loss_accepts_either_description_of_a_box_and_no_other():
 def test_a_model_learns_a_folder_from_nothing_and_trains_on_after_saving(labelled_folder, tmp_path):
     model, photos = tiny_model(keras.optimizers.Adam(1e-2)), read_dataset(labelled_folder)
     batches = training.dataset(labelled_folder, model, crop_size=160, batch_size=8)
-    run = Run(tmp_path / "run", steps=500)
-    model.fit(batches, steps_per_epoch=500, callbacks=run.callbacks([photos]), **QUIET)
-    assert run.finished
+    model.fit(
+        batches, steps_per_epoch=500, callbacks=[FusedBatchNorm(), Schedule(steps=500)], **QUIET
+    )
     model.save(tmp_path / "model.keras")
     loaded = load_model(tmp_path / "model.keras")
     assert (
@@ -84,35 +74,70 @@ def test_fused_batch_norm_trains_as_the_stock_layer_does(labelled_folder, monkey
         model = tiny_model("sgd")
         batches = training.dataset(labelled_folder, model, crop_size=128)
         model.fit(batches, steps_per_epoch=2, callbacks=callbacks, **QUIET)
-        weights.append(np.concatenate([weight.ravel() for weight in model.get_weights()]))
+        weights.append(flat_weights(model))
         assert bool(calls) == bool(callbacks)
     np.testing.assert_allclose(*weights, atol=1e-3)
 
 
-def test_a_resumed_run_ends_where_an_unbroken_one_does(labelled_folder, tmp_path):
-    def train(folder, epochs):
-        model, run = tiny_model(), Run(tmp_path / folder, steps=9)
-        batches = training.dataset(labelled_folder, model, crop_size=64, first_step=run.first_step)
-        callbacks = run.callbacks([read_dataset(labelled_folder)])
-        model.fit(batches, steps_per_epoch=3, epochs=epochs, callbacks=callbacks, **QUIET)
-        return np.concatenate([weight.ravel() for weight in model.get_weights()])
+def test_the_papers_losses_by_hand():
+    targets = batch_of([rectangle(8, 16, 56, 48)], [False], proposals)
+    maps = {"score": targets["score"] / 2, "vertical": targets["vertical"] + np.log(2)}
+    cells = targets["score"].sum()
+    dice = 1 - (cells + 1) / (1.5 * cells + 1)
+    loss = detection_loss(["proposals"], targets, maps, balanced=False)
+    assert loss == pytest.approx(dice + np.log(2), abs=1e-3)
 
-    train("broken", epochs=1)
-    np.testing.assert_allclose(train("broken", epochs=99), train("whole", epochs=99), atol=1e-4)
-    log = csv.DictReader((tmp_path / "broken/log.csv").read_text().splitlines())
-    assert [float(epoch["step"]) for epoch in log] == [3, 6, 9]
+    targets = batch_of([rectangle(8, 16, 56, 48)], [False], quad)
+    for corners, expected in (
+        (np.roll(targets["corners"], 2, -1), 0),
+        (targets["corners"] + 3 / quad.UNIT, 8 * 2.5 / (8 * 32)),
+    ):
+        loss = detection_loss(["quad"], targets, targets | {"corners": corners}, balanced=False)
+        assert loss == pytest.approx(expected, abs=1e-4)
 
 
-def test_the_recipe_writes_weights_that_load(labelled_folder, tmp_path):
-    recipe = Path(__file__).parents[1] / "recipes/edge.py"
-    options = "--start text --minutes 0.01 --crop-size 64 --scenes --mine-with edge --bfloat16"
-    command = [sys.executable, recipe, "--icdar", labelled_folder, "--out", tmp_path / "run"]
-    command += options.split()
-    subprocess.run(command, check=True)
-    model = create_model("edge", weights=None)
-    model.load_weights(tmp_path / "run/best.weights.h5")
-    assert len(Detector(model)(labelled_folder / "img_1.png")) == 5
-    assert b"already finished" in subprocess.check_output(command)
+def test_the_papers_schedule():
+    assert [tenth_each_third(p) for p in (0, 0.33, 0.34, 0.7, 1)] == pytest.approx(
+        [1, 1, 0.1, 0.01, 0.01]
+    )
+
+
+def test_afctpn_learns_a_folder_from_nothing(labelled_folder):
+    photos, model = read_dataset(labelled_folder), models.afctpn(tiny_backbone(), widths=[16] * 4)
+    model.compile(keras.optimizers.Adam(1e-2))
+    batches = training.dataset(photos, model, crop_size=128, batch_size=8)
+    model.fit(
+        batches, steps_per_epoch=500, callbacks=[FusedBatchNorm(), Schedule(steps=500)], **QUIET
+    )
+    assert (
+        score(photos, predict(Detector(model, threshold=0.5, max_side=480), photos), "coverage").f
+        > 0.8
+    )
+
+
+def test_distilling_trains_the_student_and_leaves_the_teacher(labelled_folder):
+    student, teacher = tiny_model(), tiny_model()
+    before, model = flat_weights(teacher), Distilling(student, teacher)
+    model.compile("adam")
+    pixels, targets = next(iter(training.dataset(labelled_folder, model, crop_size=64)))
+    assert model.test_on_batch(pixels, targets) > student.test_on_batch(pixels, targets) + 1
+    model.train_on_batch(pixels, targets)
+    np.testing.assert_array_equal(flat_weights(teacher), before)
+    np.testing.assert_array_equal(flat_weights(model.copy()), flat_weights(student))
+    assert not np.allclose(flat_weights(student), before)
+
+
+@pytest.mark.parametrize("precision", ["mixed_bfloat16", "mixed_float16"])
+def test_mixed_precision_learns_and_leaves_float32_maps(labelled_folder, precision):
+    model = tiny_model().copy(precision)
+    model.compile(keras.optimizers.Adam(1e-2))
+    assert isinstance(model.optimizer, keras.optimizers.LossScaleOptimizer) == ("_f" in precision)
+    assert model.get_layer("level_1_conv").compute_dtype == precision.removeprefix("mixed_")
+    batches = training.dataset(labelled_folder, model, crop_size=64, batch_size=4)
+    callbacks = [FusedBatchNorm(), Schedule(steps=60)]
+    history = model.fit(batches, steps_per_epoch=30, epochs=2, callbacks=callbacks, **QUIET).history
+    assert history["loss"][1] < history["loss"][0]
+    assert model(np.zeros((1, 32, 32, 3)))["distances"].dtype == "float32"
 
 
 def test_the_jax_backend_trains_without_tensorflow(labelled_folder):
@@ -137,12 +162,12 @@ def test_the_process_ends_when_fit_fails_while_batches_are_being_made():
     program = """
 import time, keras, numpy
 from keras_textdet import training
-from test_training import tiny_model
+from tiny import tiny_model
 
 class Slow:
-    def crop(self, size, unit, serial, rng):
-        time.sleep(0.5 * (serial > 1))
-        return numpy.zeros((size, size, 3), "uint8"), []
+    def crop(self, draw):
+        time.sleep(0.5 * (draw.serial > 1))
+        return numpy.zeros((32, 32, 3), "uint8"), []
 
 model = tiny_model()
 failing = keras.callbacks.LambdaCallback(on_train_batch_end=lambda step, logs: 1 / (6 - step))

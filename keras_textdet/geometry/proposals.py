@@ -25,7 +25,7 @@ SHARED_ANGLES = np.radians([30, 60])  # between these, both pairs of distances d
 SUPPRESSION_OVERLAP = 0.3
 CONNECTION_OVERLAP = 0.4
 WIDEST_GAP = 0.2  # of a proposal's height; the cores of neighbouring words are 0.6 apart or more
-SLOPE_DAMPING = 0.02  # of the height squared; a chain much shorter than it is high has no slope
+SLOPE_DAMPING = 0.003  # of the height squared; a chain much shorter than it is high has no slope
 
 
 class Proposals(NamedTuple):

@@ -48,7 +48,7 @@ def rbox_loss(targets: Tensors, maps: Tensors) -> Tensor:
 
 
 def quad_loss(targets: Tensors, maps: Tensors) -> Tensor:
-    """EAST's, for each cell: smooth L1 over 8 times the shortest edge, from the best first corner."""
+    """EAST's, for each cell: smooth L1 over 8 shortest edges, from the best first corner."""
     truth, predicted = targets["corners"] * quad.UNIT, maps["corners"] * quad.UNIT
     squares = ops.square(truth - ops.roll(truth, 2, -1))
     shortest = ops.sqrt(ops.min(squares[..., ::2] + squares[..., 1::2], -1, keepdims=True))

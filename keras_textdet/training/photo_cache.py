@@ -10,7 +10,7 @@ USUAL_ASPECT = 4 / 3
 
 
 class PhotoCache:
-    """The photos last used and their labels, shrunk to `max_side` as the detector would shrink them.
+    """The photos last used and their labels, shrunk to `max_side` as the detector would.
 
     `gigabytes` hold `capacity` photos of the usual shape; square ones take a third more.
     """

@@ -28,8 +28,8 @@ def dataset(
     """Endless augmented batches with the model's targets; give `fit` a `steps_per_epoch`.
 
     `data` is a labelled folder, a `Dataset`, or a mapping of sources to their weights. The result
-    is a `tf.data.Dataset` on the TensorFlow backend, and a generator on the others. For a model on several
-    devices, each makes only its own part of every batch.
+    is a `tf.data.Dataset` on the TensorFlow backend, and a generator on the others.
+    For a model on several devices, each makes only its own part of every batch.
     """
     import keras
 

@@ -21,7 +21,7 @@ def as_tf_data(batches: Batches, first_step: int, strategy: Any) -> Any:
         return _parts(batches, first_step, range(1), 1)
     if batches.batch_size % replicas:
         raise ValueError(
-            f"batch_size must be a multiple of the {replicas} devices; received {batches.batch_size}"
+            f"batch_size must divide among {replicas} devices; received {batches.batch_size}"
         )
 
     def for_worker(context: Any) -> Any:

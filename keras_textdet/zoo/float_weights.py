@@ -23,7 +23,7 @@ def save_float_weights(model: "TextModel", path: Path) -> None:
 
     Vectors stay as they are: some variances are too small for half precision.
     """
-    tensors = {}
+    tensors: dict[str, Any] = {}
     for name, weight in _named_weights(model).items():
         values = weight.numpy()
         if values.ndim > 1 and model.count_params() > MOST_HALF_PRECISION_WEIGHTS:

@@ -6,7 +6,7 @@ from typing import Any
 import keras
 from rich import console, progress
 
-from keras_textdet.training.callbacks.schedule import Schedule
+from keras_textdet.training.callbacks.schedule import Schedule, learning_rate
 from keras_textdet.training.callbacks.validation import Validation
 from keras_textdet.training.run_folder import RunFolder
 
@@ -63,7 +63,7 @@ class Logs(keras.callbacks.Callback):
         self._writer: Any = None
 
     def on_epoch_end(self, epoch: int, logs: Any = None) -> None:
-        rate = float(self.model.optimizer.learning_rate)
+        rate = learning_rate(self.model)
         values = {**logs, "learning_rate": rate, "minutes": self.schedule.minutes_spent}
         with self.folder.log.open("a", encoding="utf-8") as file:
             print(json.dumps({"step": self.schedule.step} | values, default=float), file=file)

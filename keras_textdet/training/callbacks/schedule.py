@@ -25,6 +25,10 @@ def tenth_each_third(progress: float) -> float:
     return 0.1 ** min(math.floor(3 * progress), 2)
 
 
+def learning_rate(model: keras.Model) -> float:
+    return float(keras.ops.convert_to_numpy(model.optimizer.learning_rate))
+
+
 class Schedule(keras.callbacks.Callback):
     """Scales the optimiser's rate by `decay`, and stops when the budget is spent.
 
@@ -47,7 +51,7 @@ class Schedule(keras.callbacks.Callback):
 
     def on_train_begin(self, logs: Any = None) -> None:
         # Read before a checkpoint is restored, which would bring an already decayed rate.
-        self._peak_rate = float(self.model.optimizer.learning_rate)
+        self._peak_rate = learning_rate(self.model)
         self._clock = time.monotonic()
 
     def on_train_batch_begin(self, batch: int, logs: Any = None) -> None:
