@@ -11,6 +11,7 @@ from keras_textdet.cli.evaluate import evaluate
 from keras_textdet.cli.export import export
 from keras_textdet.cli.models import models
 from keras_textdet.cli.synth import synth
+from keras_textdet.cli.train import train
 from keras_textdet.errors import TextDetError
 
 app = typer.Typer(
@@ -21,6 +22,7 @@ app = typer.Typer(
 )
 app.command()(detect)
 app.command("eval")(evaluate)
+app.command()(train)
 app.command()(export)
 app.command()(synth)
 app.command()(models)
