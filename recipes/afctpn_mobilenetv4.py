@@ -19,13 +19,14 @@ run = recipe.begin(args, [held_out])
 
 cache = training.PhotoCache(gigabytes=9)
 scenes = training.SceneGenerator((576, 576), backgrounds=[td500, total_text], photos=cache)
+often_turned = Cropping(scale=(0.7, 1.4), degrees=20, turned_share=0.5, near_text_share=0.6)
 sources: dict[training.Source, float] = {
-    Photos(td500, Cropping(scale=(0.4, 1.3), degrees=30, turned_share=0.2), cache): 0.42,
+    Photos(td500, Cropping(scale=(0.4, 1.3), degrees=30, turned_share=0.3), cache): 0.42,
     Photos(
         joined_into_lines(total_text), Cropping(scale=(0.3, 1.2), turned_share=0.1), cache
     ): 0.15,
     Photos(joined_into_lines(icdar), cache=cache): 0.08,
-    training.Scenes(scenes, args.seed): 0.35,
+    training.Scenes(scenes, args.seed, often_turned): 0.35,
 }
 
 with distribution.scope():

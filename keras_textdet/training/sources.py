@@ -103,10 +103,13 @@ class FalseAlarms(Photos):
 class Scenes:
     """Crops of synthetic scenes."""
 
-    def __init__(self, generator: SceneGenerator, seed: int = 0) -> None:
+    def __init__(
+        self, generator: SceneGenerator, seed: int = 0, cropping: Cropping = SCENE_CROPPING
+    ) -> None:
+        self.cropping = cropping
         self._scene = lru_cache(2 * POOL)(lambda index: generator(seed, index))
 
     def crop(self, draw: Draw) -> Crop:
         scene = self._scene(draw.pooled())
         labels = scene.labels[draw.unit]
-        return random_crop(scene.pixels, labels, draw.size, SCENE_CROPPING, draw.rng)
+        return random_crop(scene.pixels, labels, draw.size, self.cropping, draw.rng)
