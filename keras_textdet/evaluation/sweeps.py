@@ -18,7 +18,9 @@ Sweep = dict[float, Quads]  # one photo's quads, by threshold
 THRESHOLDS = (0.2, 0.3, 0.4, 0.5, 0.6, 0.65, 0.7, 0.75, 0.8, 0.85, 0.9, 0.93, 0.95, 0.97, 0.99)
 
 
-def sweep_model(detector: Detector, dataset: Dataset) -> Iterator[Sweep]:
+def sweep_model(
+    detector: Detector, dataset: Dataset, thresholds: Sequence[float] = THRESHOLDS
+) -> Iterator[Sweep]:
     """The detector's own threshold is among those tried.
 
     A threshold also shapes the boxes, so the maps are decoded afresh for each, not filtered.
@@ -27,7 +29,7 @@ def sweep_model(detector: Detector, dataset: Dataset) -> Iterator[Sweep]:
     for photo in dataset:
         picture, sweep = Picture(photo.pixels()), {}
         trial._runtime = _Remembering(detector._runtime)
-        for threshold in sorted({*THRESHOLDS, detector.threshold}):
+        for threshold in sorted({*thresholds, detector.threshold}):
             trial.threshold = threshold
             sweep[threshold] = find(trial, picture, dataset.unit)
         yield sweep

@@ -18,6 +18,10 @@ if TYPE_CHECKING:
 MOST_HALF_PRECISION_WEIGHTS = 5e6
 
 
+def is_large(model: "TextModel") -> bool:
+    return bool(model.count_params() > MOST_HALF_PRECISION_WEIGHTS)
+
+
 def save_float_weights(model: "TextModel", path: Path) -> None:
     """Kernels go in half precision, or for a large model as int8, with a `.scale` for each filter.
 
@@ -26,7 +30,7 @@ def save_float_weights(model: "TextModel", path: Path) -> None:
     tensors: dict[str, Any] = {}
     for name, weight in _named_weights(model).items():
         values = weight.numpy()
-        if values.ndim > 1 and model.count_params() > MOST_HALF_PRECISION_WEIGHTS:
+        if values.ndim > 1 and is_large(model):
             scale = abs(values).max(tuple(range(values.ndim - 1))).clip(1e-12) / 127
             tensors |= {name: np.rint(values / scale).astype(np.int8), f"{name}.scale": scale}
         else:
