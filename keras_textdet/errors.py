@@ -1,5 +1,6 @@
 """Faults that the user can put right, each worded to stand alone on one line."""
 
+import sys
 from importlib.util import find_spec
 
 
@@ -39,8 +40,10 @@ def require(purpose: str, extra: str, *modules: str) -> None:
     """Raises unless `modules`, which `extra` installs, are all there."""
     for module in modules:
         if find_spec(module) is None:
+            too_old = module == "keras" and sys.version_info < (3, 11)
             raise MissingExtraError(
                 f"{purpose} needs {module}: install keras-textdet with its '{extra}' extra"
+                + ", on Python 3.11 or later" * too_old
             )
 
 

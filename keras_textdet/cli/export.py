@@ -24,16 +24,21 @@ def export(
     precision: Annotated[Precision, typer.Option(help="int8 needs --calibrate.")] = "fp32",
     calibrate: Annotated[
         list[Path] | None,
-        typer.Option(metavar="IMAGES", help="A folder or a picture, like those it will see."),
+        typer.Option(metavar="IMAGES", help="A folder or pictures, like those it will see."),
     ] = None,
     size: Annotated[
         str | None, typer.Option(metavar="WxH", help="Fix the input's size.", show_default="free")
     ] = None,
+    # The shell turns `--calibrate *.jpg` into one option and many arguments.
+    more: Annotated[list[Path] | None, typer.Argument(hidden=True, metavar="")] = None,
 ) -> None:
     """Convert a model for another runtime, and check that it finds the same text."""
+    if more and not calibrate:
+        raise typer.BadParameter(f"give one model; received also {str(more[0])!r}")
+    pictures = [*calibrate, *(more or ())] if calibrate else None
     sides = None if size is None else parse_size(size, SIDES)
     with redirect_stdout(sys.stderr):  # the converters print as they go
         report = export_model(
-            model, out, to=to, precision=precision, calibrate=calibrate or None, size=sides
+            model, out, to=to, precision=precision, calibrate=pictures, size=sides
         )
     print(report)

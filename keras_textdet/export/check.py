@@ -22,7 +22,7 @@ from keras_textdet.runtimes.fixed_size import windows
 SIZES = (640, 384), (352, 512)
 WORDS = "Fresh BREAD daily Open 0935 EXIT Market street SALE Coffee 24h Platform North".split()
 MOST_USER_PICTURES = 4
-SCORE_SLACK = 0.1  # a box that is only just under the threshold has not been lost
+SCORE_SLACK = 0.08  # a box whose score moves no more is not lost, even across the threshold
 
 
 @dataclass(frozen=True)
@@ -138,9 +138,11 @@ def _boxes(maps: Maps, contract: Contract) -> Detections:
 
 def _best_ious(boxes: Detections, others: Detections, threshold: float) -> Array:
     """For each box that would be reported, its IoU with the nearest of the others."""
-    shapes, rivals = to_shapes(boxes.quads[boxes.scores >= threshold]), to_shapes(others.quads)
-    shapes = shapes[shapely.area(shapes) > 0]
-    own, other = shapely.STRtree(rivals).query(shapes)
+    boxes = boxes[(boxes.scores >= threshold) & (shapely.area(to_shapes(boxes.quads)) > 0)]
+    shapes, rivals = to_shapes(boxes.quads), to_shapes(others.quads)
+    pairs = shapely.STRtree(rivals).query(shapes)
+    least_scores = np.minimum(threshold, boxes.scores[pairs[0]] - SCORE_SLACK)
+    own, other = pairs[:, others.scores[pairs[1]] >= least_scores]
     shared = shapely.area(shapely.intersection(shapes[own], rivals[other]))
     best = np.zeros(len(shapes))
     either = shapely.area(shapes[own]) + shapely.area(rivals[other]) - shared

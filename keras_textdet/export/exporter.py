@@ -1,7 +1,8 @@
 """From a model to a checked export."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, get_args
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
     from keras_textdet.models import TextModel
 
 SIDES = range(SIDE_MULTIPLE, 4097)
+THROUGH_ONNX = "onnx", "tensorrt"
 SUFFIXES = {"tflite": (".tflite",), "onnx": (".onnx",), "tensorrt": tensorrt.SUFFIXES}
 
 
@@ -87,7 +89,7 @@ def export_model(
         size = reference.size
     pictures = [] if calibrate is None else calibration_pictures(calibrate, reference.contract)
 
-    with staged(out, is_folder=to == "savedmodel") as path:
+    with staged(out, is_folder=to == "savedmodel") as path, _faults_in_one_line(to):
         _write(source, path, to, precision, pictures, size)
         exported, not_run = _reopen(path)
         padded = FixedSize(reference, size) if size else reference
@@ -132,7 +134,7 @@ def _open_source(
     model: "str | os.PathLike[str] | TextModel", to: Target, out: Path
 ) -> "TextModel | Path":
     """A float32 Keras model, or an ONNX file's path. Missing extras are found before any work."""
-    purpose, through_onnx = f"exporting to {to}", to in ("onnx", "tensorrt")
+    purpose, through_onnx = f"exporting to {to}", to in THROUGH_ONNX
     if to == "tensorrt":
         tensorrt.import_tensorrt(purpose)
     if through_onnx:
@@ -151,13 +153,14 @@ def _open_source(
     if through_onnx:
         require(purpose, "onnx", "keras", "tensorflow", "tf2onnx")
     require(purpose, "train", "keras", "tensorflow")
-    return _in_keras(model)
+    return _in_keras(model, to)
 
 
-def _in_keras(model: "str | os.PathLike[str] | TextModel") -> "TextModel":
+def _in_keras(model: "str | os.PathLike[str] | TextModel", to: Target) -> "TextModel":
     import keras
 
     from keras_textdet.export.rewrites import in_float32
+    from keras_textdet.layers.nesting import named_layers
 
     if keras.backend.backend() != "tensorflow":
         raise ExportError(
@@ -166,7 +169,12 @@ def _in_keras(model: "str | os.PathLike[str] | TextModel") -> "TextModel":
         )
     if isinstance(model, str) and model in zoo.CARDS:
         model = zoo.create_model(model)
-    return in_float32(zoo.load_model(model) if isinstance(model, str | os.PathLike) else model)
+    elif isinstance(model, str | os.PathLike):
+        model = zoo.load_model(model)
+    for name, layer in named_layers(model).items():
+        if getattr(layer, "learned", False) and to != "savedmodel":
+            raise ExportError(f"the layer {name} loops, so the model exports only to savedmodel")
+    return in_float32(model)
 
 
 def _write(
@@ -177,26 +185,32 @@ def _write(
     pictures: Sequence[Pixels],
     size: Size | None,
 ) -> None:
+    if isinstance(source, Path) or to in THROUGH_ONNX:
+        from keras_textdet.export.onnx import export_onnx
+
+        graph = path if to == "onnx" else path.with_suffix(".onnx")
+        export_onnx(source, graph, pictures, precision, size, for_tensorrt=to == "tensorrt")
+        if to == "tensorrt":
+            export_engine(graph, path)
+    elif to == "tflite":
+        export_tflite(source, path, pictures, precision, size)
+    else:
+        from keras_textdet.export.saved_model import export_saved_model
+
+        export_saved_model(source, path, size)
+
+
+@contextmanager
+def _faults_in_one_line(to: Target) -> Iterator[None]:
+    """Each converter and runtime has faults of its own, often pages long."""
     try:
-        if isinstance(source, Path) or to in ("onnx", "tensorrt"):
-            from keras_textdet.export.onnx import export_onnx
-
-            graph = path if to == "onnx" else path.with_suffix(".onnx")
-            export_onnx(source, graph, pictures, precision, size, for_tensorrt=to == "tensorrt")
-            if to == "tensorrt":
-                export_engine(graph, path)
-        elif to == "tflite":
-            export_tflite(source, path, pictures, precision, size)
-        else:
-            from keras_textdet.export.saved_model import export_saved_model
-
-            export_saved_model(source, path, size)
+        yield
     except (TextDetError, OSError):
         raise
-    except Exception as error:  # each converter has faults of its own, often pages long
+    except Exception as error:
         lines = str(error).strip().splitlines() or [type(error).__name__]
         gist = next((line for line in lines if "error:" in line.lower()), lines[0])
-        raise ExportError(f"cannot convert the model to {to}: {gist.strip()[:300]}") from error
+        raise ExportError(f"the model does not convert to {to}: {gist.strip()[:300]}") from error
 
 
 def _reopen(path: Path) -> tuple[Runtime, str | None]:

@@ -36,7 +36,7 @@ def served_detector(folder: Path) -> Callable[[Pixels], Detections]:
 
     def detect(pixels: Pixels) -> Detections:
         file = io.BytesIO()
-        Image.fromarray(pixels).save(file, "png")
+        Image.fromarray(pixels).save(file, "bmp")
         answer = loaded.signatures["serving_default"](images=tf.constant([file.getvalue()]))
         return Detections(answer["quads"][0], answer["scores"][0])
 

@@ -13,7 +13,7 @@ def orientation(content: tf.Tensor) -> tf.Tensor:
     if spells(content, 0, b"\xff\xd8"):
         tiff = _in_jpeg(content)
     elif spells(content, 0, b"\x89PNG"):
-        tiff = _in_png(content)
+        tiff = png_chunk(content, b"eXIf")
     elif spells(content, 8, b"WEBP"):
         tiff = _in_webp(content)
     if spells(content, tiff, b"Exif\0\0"):
@@ -61,9 +61,10 @@ def _in_jpeg(content: tf.Tensor) -> tf.Tensor:
     return place + 4
 
 
-def _in_png(content: tf.Tensor) -> tf.Tensor:
+def png_chunk(content: tf.Tensor, name: bytes) -> tf.Tensor:
+    """Where a chunk's data starts: beyond the end of the file, if there is no such chunk."""
     place = tf.constant(8, tf.int64)
-    while place < tf.size(content, tf.int64) and not spells(content, place + 4, b"eXIf"):
+    while place < tf.size(content, tf.int64) and not spells(content, place + 4, name):
         place += 12 + number(content, place, 4)
     return place + 8
 

@@ -2,7 +2,7 @@
 
 import tensorflow as tf
 
-from keras_textdet.export.serving.exif import number, orientation, spells
+from keras_textdet.export.serving.exif import number, orientation, png_chunk, spells
 from keras_textdet.media.colour import AMPLE_CONTRAST, GROUNDS, SENSOR_DEPTHS
 from keras_textdet.media.decoding import MOST_MEGAPIXELS
 
@@ -37,7 +37,10 @@ def _decode_png(encoded: tf.Tensor, content: tf.Tensor) -> tf.Tensor:
     area = tf.cast(number(content, [PNG_WIDTH, PNG_HEIGHT], 4), tf.float64)
     message = f"an image is over the limit of {MOST_MEGAPIXELS} megapixels"
     tf.debugging.Assert(tf.reduce_prod(area) <= MOST_MEGAPIXELS * 1e6, [message])
-    if number(content, PNG_DEPTH, 1) != 16:
+    depth = number(content, PNG_DEPTH, 1)
+    if depth < 8 and png_chunk(content, b"tRNS") > tf.size(content, tf.int64):
+        return tf.io.decode_png(encoded, 3)  # the alpha that TensorFlow would add is not opaque
+    if depth < 16:
         return tf.io.decode_png(encoded, 4)
     deep = tf.cast(tf.io.decode_png(encoded, 4, tf.uint16), tf.int32)
     return tf.concat([_to_8_bits(deep[..., :3]), _to_8_bits(deep[..., 3:])], -1)

@@ -22,7 +22,7 @@ from keras_textdet.runtimes.contract import Contract
 HEADS = {"rbox": rbox, "quad": quad, "proposals": proposals}
 COLUMNS = 10
 ANY_LENGTH = tf.TensorShape([None])
-SAMPLES = 12  # a side of the grid of points that stands for a box's area
+SAMPLES, SAMPLE_STEP = 610, 377  # a Fibonacci lattice: it stands for a box's area
 
 
 def quads_of(boxes: tf.Tensor) -> tf.Tensor:
@@ -107,7 +107,7 @@ def _combine(boxes: tf.Tensor, looked: tf.Tensor) -> tf.Tensor:
 
 def _covered(quads: tf.Tensor, covers: tf.Tensor) -> tf.Tensor:
     """The share of each quad that lies under any of `covers`, which run clockwise."""
-    u, v = (np.mgrid[:SAMPLES, :SAMPLES].reshape(2, -1) + 0.5) / SAMPLES
+    u, v = (np.outer([1, SAMPLE_STEP], range(SAMPLES)) % SAMPLES + 0.5) / SAMPLES
     blend = tf.constant(np.stack([(1 - u) * (1 - v), u * (1 - v), u * v, (1 - u) * v], -1))
     points = (blend @ quads)[:, :, None]
     inside = tf.zeros(tf.shape(points)[:2], tf.bool)

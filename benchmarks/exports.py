@@ -1,0 +1,96 @@
+"""Exports models in every way that runs here, and prints each export's size, time and F."""
+
+import argparse
+import statistics
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import redirect_stdout
+from pathlib import Path
+
+import tensorflow as tf
+
+from keras_textdet import Detector, create_model, load_model
+from keras_textdet.datasets import Dataset, read_dataset
+from keras_textdet.errors import ExportError
+from keras_textdet.evaluation import score
+from keras_textdet.evaluation.protocols import PROTOCOLS
+from keras_textdet.export import export_model
+from keras_textdet.export.calibration import MOST_PICTURES
+from keras_textdet.export.saved_model import served_detector
+from keras_textdet.zoo import CARDS
+
+PRECISIONS = "fp32", "fp16", "int8"
+TARGETS = {  # the label, the suffix and the precisions
+    "tflite": ("TFLite", ".tflite", PRECISIONS),
+    "onnx": ("ONNX", ".onnx", PRECISIONS),
+    "savedmodel": ("SavedModel", "", PRECISIONS[:1]),
+    "tensorrt": ("TensorRT", ".engine", PRECISIONS),
+}
+
+
+def detectors(
+    model, calibration: list, args: argparse.Namespace
+) -> Iterator[tuple[str, float, Callable]]:
+    """Each one's label, its megabytes, and a function from pixels to boxes."""
+    yield "Keras", 4e-6 * model.count_params(), Detector(model)
+    for to in args.to:
+        name, suffix, precisions = TARGETS[to]
+        for precision in filter(args.precision.__contains__, precisions):
+            with tempfile.TemporaryDirectory() as folder:
+                label, path = f"{name} {precision}", Path(folder, f"model{suffix}")
+                pictures = calibration if precision == "int8" else None
+                try:
+                    with redirect_stdout(sys.stderr):
+                        report = export_model(
+                            model, path, to=to, precision=precision, calibrate=pictures
+                        )
+                except ExportError as error:
+                    print(f"{label}: {error}", file=sys.stderr)
+                    continue
+                if report.not_run:
+                    print(f"{label}: built but not run: {report.not_run}", file=sys.stderr)
+                    break
+                yield label, report.megabytes, Detector(path, threads=args.threads)
+                if to == "savedmodel":
+                    yield "SavedModel, served", report.megabytes, served_detector(path)
+
+
+def measure(detect: Callable, photos: Dataset, join: bool, protocol: str) -> tuple[float, float]:
+    """The median milliseconds from pixels to boxes, and F."""
+    seconds, quads = [], []
+    for photo in photos:
+        pixels = photo.pixels()
+        start = time.perf_counter()
+        found = detect(pixels)
+        seconds.append(time.perf_counter() - start)
+        quads.append((found.lines() if join else found).quads)
+    return 1000 * statistics.median(seconds), score(photos, quads, protocol).f
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("models", nargs="+", help="zoo names or .keras files")
+    parser.add_argument("--data", required=True, help="a training half; its held-out tenth scores")
+    parser.add_argument("--protocol", choices=PROTOCOLS, default="iou")
+    parser.add_argument("--to", nargs="+", choices=TARGETS, default=list(TARGETS))
+    parser.add_argument("--precision", nargs="+", choices=PRECISIONS, default=PRECISIONS)
+    parser.add_argument("--threads", type=int, default=2)
+    args = parser.parse_args()
+    tf.config.threading.set_intra_op_parallelism_threads(args.threads)
+
+    training, validation = read_dataset(args.data).split()
+    sample = list(training)[:: max(1, len(training) // MOST_PICTURES)]
+    calibration = [photo.pixels() for photo in sample]
+    print("| Model | Export | MB | ms | F |\n" + "|---" * 5 + "|")
+    for name in args.models:
+        model = create_model(name) if name in CARDS else load_model(name)
+        join = validation.unit == "line" and model.contract.unit == "word"
+        for label, megabytes, detect in detectors(model, calibration, args):
+            ms, f = measure(detect, validation, join, args.protocol)
+            print(f"| `{name}` | {label} | {megabytes:.1f} | {ms:.0f} | {f:.4f} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,98 @@
+import json
+import shutil
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import onnx
+import pytest
+from exports import SIGN, exported, random_pixels, saved_model_detector
+
+from keras_textdet import Detector, TextDetError
+from keras_textdet.errors import MissingExtraError, ModelError
+from keras_textdet.runtimes.contract import CONTRACT_FILE, Contract
+from keras_textdet.runtimes.fixed_size import FixedSize
+from keras_textdet.runtimes.saved_model import CONTRACT_PATH
+
+
+def refusal(path):
+    with pytest.raises(TextDetError) as fault:
+        Detector(path)
+    assert str(fault.value).startswith(str(path))
+    assert "\n" not in str(fault.value)
+    return str(fault.value)
+
+
+@pytest.mark.parametrize("size", [(32, 32), (96, 64), (416, 256), (1280, 736)])
+@pytest.mark.parametrize("shape", [(32, 32), (256, 416), (288, 1536), (992, 448)])
+@pytest.mark.parametrize("stride", [2, 16])
+def test_windows_join_into_the_maps_of_one_pass(size, shape, stride):
+    def sampled(pixels):
+        assert pixels.shape == (size[1], size[0], 3)
+        return {"score": pixels[::stride, ::stride].astype(np.float32)}
+
+    sampled.contract, pixels = Contract("rbox", stride), random_pixels(*shape)
+    maps = FixedSize(sampled, size)(pixels)
+    np.testing.assert_array_equal(maps["score"], pixels[::stride, ::stride])
+
+
+@pytest.mark.parametrize("to", ["tflite", "onnx", "tensorrt"])
+@pytest.mark.parametrize("kept", [0, 100, 0.5, 0.999])
+def test_a_truncated_file(to, kept, tmp_path):
+    whole = exported("edge", to).path
+    content = whole.read_bytes()
+    (tmp_path / whole.name).write_bytes(content[: int(kept if kept > 1 else kept * len(content))])
+    message = refusal(tmp_path / whole.name)
+    assert "cut short" in message or (to == "tensorrt" and "no NVIDIA GPU" in message)
+
+
+@pytest.mark.parametrize(
+    ("stored", "cause"),
+    [
+        (None, "not exported by keras-textdet"),
+        ({"format_version": 2}, "upgrade keras-textdet"),
+        ({"head": "db", "stride": 4, "frame": [9, 9], "format_version": 1}, "no head 'db'"),
+    ],
+)
+def test_another_projects_model_or_a_newer_one(stored, cause, tmp_path):
+    graph = onnx.load(exported("afctpn", "onnx").path)
+    onnx.helper.set_model_props(graph, {CONTRACT_FILE: json.dumps(stored)} if stored else {})
+    onnx.save(graph, tmp_path / "a.onnx")
+    assert cause in refusal(tmp_path / "a.onnx")
+
+
+def test_bad_saved_models(tmp_path):
+    folder = shutil.copytree(exported("bars", "savedmodel").path, tmp_path / "models/1")
+    assert f"name {folder}" in refusal(folder.parent)
+    (folder / "saved_model.pb").write_bytes((folder / "saved_model.pb").read_bytes()[:5000])
+    assert "cut short" in refusal(folder)
+    (folder / CONTRACT_PATH).write_text('{"format_version": 2}')
+    assert "upgrade" in refusal(folder)
+    (folder / CONTRACT_PATH).unlink()
+    assert "not exported by keras-textdet" in refusal(folder)
+    with pytest.raises(ModelError, match="a SavedModel's folder"):
+        Detector(folder / "variables")
+
+
+@pytest.mark.parametrize(
+    ("name", "to", "module", "extra"),
+    [
+        ("edge", "onnx", "onnxruntime", "onnx"),
+        ("bars", "savedmodel", "tensorflow", "train"),
+        ("edge", "tensorrt", "tensorrt_rtx", "tensorrt"),
+    ],
+)
+def test_a_missing_extra_is_named(name, to, module, extra, monkeypatch):
+    path = exported(name, to).path
+    for missing in (module, "tensorrt"):
+        monkeypatch.setitem(sys.modules, missing, None)
+    with pytest.raises(MissingExtraError, match=f"'{extra}' extra"):
+        Detector(path)
+
+
+@pytest.mark.parametrize("to", ["onnx", "savedmodel"])
+def test_threads_may_share_a_detector(to):
+    detector = Detector(exported("edge", to).path) if to == "onnx" else saved_model_detector("edge")
+    pictures = [SIGN[:, : 300 + 40 * step] for step in range(4)]
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(detector, pictures)) == [detector(picture) for picture in pictures]
