@@ -30,7 +30,7 @@ def export(
         str | None, typer.Option(metavar="WxH", help="Fix the input's size.", show_default="free")
     ] = None,
     # The shell turns `--calibrate *.jpg` into one option and many arguments.
-    more: Annotated[list[Path] | None, typer.Argument(hidden=True, metavar="")] = None,
+    more: Annotated[list[Path] | None, typer.Argument(hidden=True, metavar="IMAGES")] = None,
 ) -> None:
     """Convert a model for another runtime, and check that it finds the same text."""
     if more and not calibrate:

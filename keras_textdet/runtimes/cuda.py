@@ -4,7 +4,7 @@ import weakref
 from typing import Any
 
 from keras_textdet.arrays import Array
-from keras_textdet.errors import NoDeviceError, require
+from keras_textdet.errors import ModelError, NoDeviceError, require
 
 
 class Gpu:
@@ -17,7 +17,7 @@ class Gpu:
         self._cuda = runtime
         try:
             self.stream = int(self._call("cudaStreamCreate"))
-        except RuntimeError as error:
+        except (ModelError, RuntimeError) as error:  # the second: there is no driver to load
             raise NoDeviceError(
                 f"no NVIDIA GPU with a working driver was found ({str(error).splitlines()[0]})"
             ) from None
@@ -49,7 +49,7 @@ class Gpu:
     def _call(self, function: str, *arguments: Any) -> Any:
         status, *results = getattr(self._cuda, function)(*arguments)
         if status != self._cuda.cudaError_t.cudaSuccess:
-            raise RuntimeError(f"{function}: {status.name}")
+            raise ModelError(f"{function} failed: {status.name}")
         return results[0] if results else None
 
 
