@@ -129,7 +129,7 @@ def test_bad_models_say_what_is_wrong(tmp_path):
     with zipfile.ZipFile(tmp_path / "newer.tflite", "w") as archive:
         archive.writestr(CONTRACT_FILE, json.dumps({"format_version": 99}))
     causes = {"short.tflite": "cut short", "newer.tflite": "upgrade", "none.tflite": "no such file"}
-    for name, cause in (causes | {"egde": r"zoo name \(edge\)"}).items():
+    for name, cause in (causes | {"egde": r"zoo name \(edge, "}).items():
         with pytest.raises(ModelError, match=cause):
             Detector(tmp_path / name)
 

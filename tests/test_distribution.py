@@ -18,7 +18,8 @@ import keras, tensorflow as tf
 folder, out, devices, budget = sys.argv[1:]
 cpu = tf.config.list_physical_devices("CPU")[0]
 tf.config.set_visible_devices([], "GPU")
-tf.config.set_logical_device_configuration(cpu, [tf.config.LogicalDeviceConfiguration()] * int(devices))
+logical = [tf.config.LogicalDeviceConfiguration()] * int(devices)
+tf.config.set_logical_device_configuration(cpu, logical)
 
 from keras_textdet import training
 from keras_textdet.datasets import read_dataset

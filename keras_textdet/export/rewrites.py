@@ -16,7 +16,7 @@ MID_GREY = 114.0
 def in_float32(model: TextModel) -> TextModel:
     """The model itself or, if it computes in mixed precision, a copy that does not."""
     is_float32 = all(layer.compute_dtype == "float32" for layer in named_layers(model).values())
-    return model if is_float32 else _float32_copy(model)
+    return model if is_float32 else model.copy()
 
 
 def for_inference(model: TextModel, *, grey_rim: bool = False) -> keras.Model:
@@ -35,15 +35,6 @@ def for_inference(model: TextModel, *, grey_rim: bool = False) -> keras.Model:
     return _set_float32(keras.models.clone_model(graph, clone_function=rewritten, recursive=True))
 
 
-def _float32_copy(model: TextModel) -> TextModel:
-    graph = keras.Model(model.input, model.output)
-    copy = keras.models.clone_model(
-        graph, clone_function=lambda x: _set_float32(x.from_config(x.get_config())), recursive=True
-    )
-    copy.set_weights(graph.get_weights())
-    return _set_float32(TextModel(copy.input, copy.output, model.contract, model.name))
-
-
 def _with_inner_layers_folded(model: TextModel) -> TextModel:
     """A layer inside another is no node of the graph, so in a copy its call is redirected."""
 
@@ -52,7 +43,7 @@ def _with_inner_layers_folded(model: TextModel) -> TextModel:
         return [layer for layer in inner if hasattr(layer, "folded")]
 
     if foldable(model):
-        model = _float32_copy(model)
+        model = model.copy()
         for layer in foldable(model):
             layer.call = _set_float32(layer.folded()).call
     return model

@@ -128,8 +128,9 @@ def connect(proposals: Proposals, stride: int) -> Array:
     # With the columns laid end to end, one search finds the nearest above and below in any of them.
     column_length = np.ptp(spans) + 1
     places = columns * column_length + spans.mean(1)
-    below = np.searchsorted(places, places[lefts] + steps * column_length)
-    rights = np.concatenate([below - 1, below]).clip(0, len(columns) - 1)
+    order = np.argsort(places, kind="stable")
+    below = np.searchsorted(places[order], places[lefts] + steps * column_length)
+    rights = order.take(np.concatenate([below - 1, below]), mode="clip")
     lefts, steps = np.tile(lefts, 2), np.tile(steps, 2)
     linked = columns[rights] == columns[lefts] + steps
     linked &= _overlap(spans[lefts], spans[rights]) > CONNECTION_OVERLAP

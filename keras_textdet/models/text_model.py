@@ -38,8 +38,10 @@ class TextModel(keras.Model):
 
     def copy(self, precision: str = "float32") -> "TextModel":
         """A new, uncompiled model with these weights, that computes under a Keras dtype policy."""
-        copy = TextModel.from_config(self.get_config())
-        copy.set_weights(self.get_weights())
+        graph = keras.Model(self.input, self.output)
+        clone = keras.models.clone_model(graph, recursive=True)
+        clone.set_weights(graph.get_weights())
+        copy = TextModel(clone.input, clone.output, self.contract, self.name)
         copy.dtype_policy, copy.trainable = precision, True
         for name, layer in named_layers(copy).items():
             is_exact = isinstance(layer, ALWAYS_FLOAT32) or name in copy.output_names

@@ -62,8 +62,10 @@ def _connect(proposals: Proposals, stride: int) -> tf.Tensor:
     lefts, steps = ahead.value_rowids(), ahead.values
     column_length = tf.reduce_max(spans) - tf.reduce_min(spans) + 1
     places = real(columns) * column_length + tf.reduce_mean(spans, 1)
-    below = tf.searchsorted(places, tf.gather(places, lefts) + real(steps) * column_length)
-    rights = tf.clip_by_value(tf.concat([below - 1, below], 0), 0, count - 1)
+    order = tf.argsort(places, stable=True)
+    wanted = tf.gather(places, lefts) + real(steps) * column_length
+    below = tf.searchsorted(tf.gather(places, order), wanted)
+    rights = tf.gather(order, tf.clip_by_value(tf.concat([below - 1, below], 0), 0, count - 1))
     lefts, steps = tf.tile(lefts, [2]), tf.tile(steps, [2])
     linked = tf.gather(columns, rights) == tf.gather(columns, lefts) + steps
     linked &= _overlap(tf.gather(spans, lefts), tf.gather(spans, rights)) > CONNECTION_OVERLAP

@@ -27,7 +27,7 @@ class ProgressBar(keras.callbacks.Callback):
             transient=True,
             disable=not screen.is_terminal,
         )
-        self._task = self._bar.add_task("Starting", total=1, completed=schedule.progress, left="")
+        self._task = self._bar.add_task("Starting", total=1, left="")
 
     def on_train_begin(self, logs: Any = None) -> None:
         self._bar.start()
