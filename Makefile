@@ -9,7 +9,7 @@ demo: $(PLAIN)/installed
 	@echo "The boxes are drawn in out/sample.jpg"
 
 test: $(DEV)/installed
-	$(DEV)/bin/pytest
+	TF_NUM_INTRAOP_THREADS=1 $(DEV)/bin/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: $(DEV)/installed
 	$(DEV)/bin/ruff check .

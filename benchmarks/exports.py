@@ -7,6 +7,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import redirect_stdout
+from dataclasses import replace
 from pathlib import Path
 
 import tensorflow as tf
@@ -77,10 +78,12 @@ def main() -> None:
     parser.add_argument("--to", nargs="+", choices=TARGETS, default=list(TARGETS))
     parser.add_argument("--precision", nargs="+", choices=PRECISIONS, default=PRECISIONS)
     parser.add_argument("--threads", type=int, default=2)
+    parser.add_argument("--photos", type=int, help="score only this many, for a slow model")
     args = parser.parse_args()
     tf.config.threading.set_intra_op_parallelism_threads(args.threads)
 
     training, validation = read_dataset(args.data).split()
+    validation = replace(validation, photos=validation.photos[: args.photos])
     sample = list(training)[:: max(1, len(training) // MOST_PICTURES)]
     calibration = [photo.pixels() for photo in sample]
     print("| Model | Export | MB | ms | F |\n" + "|---" * 5 + "|")

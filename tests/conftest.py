@@ -25,6 +25,16 @@ def detector():
 
 
 @pytest.fixture
+def eagerly():
+    """For a step or two of a large model, tracing would cost more than running."""
+    import tensorflow as tf
+
+    tf.config.run_functions_eagerly(True)
+    yield
+    tf.config.run_functions_eagerly(False)
+
+
+@pytest.fixture
 def sign():
     """A picture of five words, and their boxes in reading order."""
     return written((480, 320), SIGN_WORDS)

@@ -57,6 +57,7 @@ def test_other_strides_are_refused():
 
 
 @pytest.mark.parametrize("name", CARDS)
+@pytest.mark.usefixtures("eagerly")
 def test_every_zoo_model_trains_by_the_plain_route_and_opens_whole(name, labelled_folder, tmp_path):
     model, losses = create_model(name, "text" if CARDS[name].shipped else None), []
     model.compile(keras.optimizers.SGD(1e-4))
@@ -118,6 +119,7 @@ def test_each_of_frbs_switches_removes_its_block_and_no_other(switch):
     }
 
 
+@pytest.mark.usefixtures("eagerly")
 def test_the_papers_full_width_takes_a_training_step(labelled_folder):
     model = models.frb(512, irnn="learned")
     block = model.get_layer("frb")

@@ -14,6 +14,7 @@ from keras_textdet import Detections, Detector
 from keras_textdet.datasets import read_dataset
 from keras_textdet.errors import ModelError
 from keras_textdet.evaluation import predict, score
+from keras_textdet.geometry.polygons import side_lengths
 from keras_textdet.inference.tiling import run_tiled
 from keras_textdet.runtimes.contract import Contract
 from keras_textdet.runtimes.tflite import CONTRACT_FILE
@@ -141,3 +142,14 @@ def test_detecting_loads_neither_keras_nor_tensorflow():
         "print(sorted({'keras', 'tensorflow'} & set(sys.modules)))"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "[]\n"
+
+
+@pytest.mark.parametrize("degrees", [0, -15, 20, 90, 270])
+def test_the_line_model_boxes_a_long_line_whole(degrees):
+    text = "The quick brown fox jumps over the lazy dog while five wizards box and jump home"
+    image, (box,) = written((1300, 130), [(text, 50, 50, 28)], ground="white")
+    length, height = box[2] - box[0]
+    assert length > 38 * height
+    turned = image.rotate(degrees, Image.Resampling.BICUBIC, True, fillcolor="white")
+    (quad,) = Detector("afctpn_mobilenetv4")(turned).quads
+    assert side_lengths(quad).max() == pytest.approx(length, rel=0.03)

@@ -103,5 +103,5 @@ def test_two_workers_train_as_one_does_and_only_the_chief_writes(folder, alone, 
 
 
 def test_workers_agree_on_when_their_minutes_are_up(folder, tmp_path):
-    first, second = two_workers(folder, [tmp_path, tmp_path], budget='{"minutes": 0.2}')
+    first, second = two_workers(folder, [tmp_path, tmp_path], budget='{"minutes": 0.05}')
     assert (first["steps"], first["weights"]) == (second["steps"], second["weights"])

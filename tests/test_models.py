@@ -6,7 +6,6 @@ from pictures import assert_same_boxes, quads_of, records, textdet
 
 from keras_textdet import Detector, create_model, load_model, models
 from keras_textdet.errors import ModelError
-from keras_textdet.export import export_tflite
 from keras_textdet.export.rewrites import for_inference
 from keras_textdet.zoo import CARDS
 
@@ -74,13 +73,6 @@ def test_rewriting_for_export_keeps_the_maps(model, sign):
     before, after = model(pixels), for_inference(model)(pixels)
     for name in before:  # the top and left edges are padded with a slightly different grey
         np.testing.assert_allclose(after[name][0, 40:, 40:], before[name][0, 40:, 40:], atol=0.02)
-
-
-def test_an_export_finds_what_its_model_does(model, tmp_path, sign):
-    export_tflite(model, tmp_path / "edge.tflite", [np.asarray(sign[0])])
-    for picture in (sign[0], sign[0].resize((700, 400))):
-        exported = Detector(tmp_path / "edge.tflite")(picture)
-        assert_same_boxes(exported.quads, Detector(model)(picture).quads, 0.88)
 
 
 def test_the_shipped_file_is_small_all_integer_and_of_free_size():

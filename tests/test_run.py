@@ -5,7 +5,6 @@ import sys
 import time
 from pathlib import Path
 
-import keras
 import numpy as np
 import pytest
 from pictures import textdet
@@ -81,7 +80,7 @@ def test_another_runs_folder_is_refused(labelled_folder, tmp_path):
 def test_the_command_survives_a_kill_and_writes_a_model(labelled_folder, tmp_path):
     tiny_model().save(tmp_path / "tiny.keras")
     arguments = ["train", labelled_folder, "--model", "tiny.keras", "--out", "run"]
-    arguments += ["--minutes", "0.4"]
+    arguments += ["--minutes", "0.25"]
     command = [sys.executable, "-m", "keras_textdet", *arguments]
     with subprocess.Popen(command, cwd=tmp_path) as process:
         while process.poll() is None and not (tmp_path / "run/checkpoint.npz").exists():
@@ -92,13 +91,13 @@ def test_the_command_survives_a_kill_and_writes_a_model(labelled_folder, tmp_pat
     for words in ("2 photos to train on", "F before: 0.000", " at step ", "F after: "):
         assert words in result.stdout
     last = json.loads((tmp_path / "run/log.jsonl").read_text().splitlines()[-1])
-    assert last["minutes"] >= 0.4
+    assert last["minutes"] >= 0.25
     assert Detector(tmp_path / "run/model.keras").contract.head == "rbox"
 
     label = labelled_folder / "gt_img_2.txt"
     label.write_text(label.read_text().split("\n", 1)[1])
     with pytest.raises(OutputError, match="a different run, whose training data"):
-        FineTuning([labelled_folder], str(tmp_path / "tiny.keras"), tmp_path / "run", minutes=0.4)
+        FineTuning([labelled_folder], str(tmp_path / "tiny.keras"), tmp_path / "run", minutes=0.25)
 
 
 def test_check_lists_problems_and_draws_samples_without_training(labelled_folder, tmp_path):
@@ -134,6 +133,7 @@ def test_what_cannot_be_trained_on_is_one_line(labelled_folder, tmp_path):
         ("frb_paper", "{1} --width 8"),
     ],
 )
+@pytest.mark.usefixtures("eagerly")
 def test_a_recipe_writes_a_model(recipe, options, labelled_folder, tmp_path, monkeypatch, capsys):
     lines = tmp_path / "lines"
     lines.mkdir()
@@ -153,4 +153,3 @@ def test_a_recipe_writes_a_model(recipe, options, labelled_folder, tmp_path, mon
     with pytest.raises(SystemExit):
         runpy.run_path(RECIPES / f"{recipe}.py")
     assert "already finished" in capsys.readouterr().out
-    keras.backend.clear_session()

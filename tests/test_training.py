@@ -1,3 +1,4 @@
+import math
 import os
 import subprocess
 import sys
@@ -81,7 +82,7 @@ def test_fused_batch_norm_trains_as_the_stock_layer_does(labelled_folder, monkey
 
 def test_the_papers_losses_by_hand():
     targets = batch_of([rectangle(8, 16, 56, 48)], [False], proposals)
-    maps = {"score": targets["score"] / 2, "vertical": targets["vertical"] + np.log(2)}
+    maps = {"score": targets["score"] / 2, "vertical": targets["vertical"] + math.log(2)}
     cells = targets["score"].sum()
     dice = 1 - (cells + 1) / (1.5 * cells + 1)
     loss = detection_loss(["proposals"], targets, maps, balanced=False)
@@ -140,22 +141,25 @@ def test_mixed_precision_learns_and_leaves_float32_maps(labelled_folder, precisi
     assert model(np.zeros((1, 32, 32, 3)))["distances"].dtype == "float32"
 
 
-def test_the_jax_backend_trains_without_tensorflow(labelled_folder):
+def test_the_jax_backend_trains_without_tensorflow(labelled_folder, tmp_path):
     program = f"""
 import sys
 sys.modules["tensorflow"] = None
-from keras_textdet import create_model, training
-from keras_textdet.training.callbacks import FusedBatchNorm
-model = create_model("edge", weights=None)
-model.compile(optimizer="adam")
-batches = training.dataset({str(labelled_folder)!r}, model, crop_size=64, batch_size=4)
-history = model.fit(batches, steps_per_epoch=10, epochs=2, callbacks=[FusedBatchNorm()], verbose=0)
-print(*history.history["loss"])
+from keras_textdet import training
+from keras_textdet.datasets import read_dataset
+from keras_textdet.training.run import Run
+from tiny import tiny_model
+photos, model = read_dataset({str(labelled_folder)!r}), tiny_model()
+run = Run({str(tmp_path)!r}, [photos], steps=100, validations=1)
+batches = training.dataset(photos, model, crop_size=64, batch_size=4)
+print(*model.fit(batches, **run.fit_options()).history["loss"])
 """
     environment = os.environ | {"KERAS_BACKEND": "jax"}
-    output = subprocess.check_output([sys.executable, "-c", program], env=environment)
+    command = [sys.executable, "-c", program]
+    output = subprocess.check_output(command, env=environment, cwd=Path(__file__).parent)
     first, second = map(float, output.split())
     assert second < first
+    assert load_model(tmp_path / "model.keras").contract.head == "rbox"
 
 
 def test_the_process_ends_when_fit_fails_while_batches_are_being_made():

@@ -35,6 +35,9 @@ class TextModel(keras.Model):
         self.heads = tuple(
             name for name, head in HEADS.items() if head.CHANNELS.keys() <= set(maps)
         )
+        for layer in named_layers(self).values():
+            if isinstance(layer, layers.BatchNormalization):  # each must see the whole batch
+                layer.synchronized = distribution.replicas(self) > 1
 
     def copy(self, precision: str = "float32") -> "TextModel":
         """A new, uncompiled model with these weights, that computes under a Keras dtype policy."""
@@ -46,16 +49,7 @@ class TextModel(keras.Model):
         for name, layer in named_layers(copy).items():
             is_exact = isinstance(layer, ALWAYS_FLOAT32) or name in copy.output_names
             layer.dtype_policy = "float32" if is_exact else precision
-            if isinstance(layer, layers.BatchNormalization):
-                layer.synchronized = False
         return copy
-
-    def compile(self, *args: Any, **kwargs: Any) -> None:
-        """On several devices, it first makes batch normalisation see the whole batch."""
-        for layer in named_layers(self).values():
-            if isinstance(layer, layers.BatchNormalization) and distribution.replicas(self) > 1:
-                layer.synchronized = True
-        super().compile(*args, **kwargs)
 
     def own_loss(self, x: Any, y: Any, y_pred: Any) -> Any:
         return detection_loss(self.heads, y, y_pred, self.balanced)
