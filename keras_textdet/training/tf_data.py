@@ -48,7 +48,9 @@ def _parts(batches: Batches, first_step: int, own: range, parts: int) -> Any:
         return tf.nest.pack_sequence_as(example, shaped)
 
     numbers = tf.data.Dataset.counter(first_step * len(own))
-    return numbers.map(load).prefetch(PREFETCHED_BATCHES * len(own))
+    options = tf.data.Options()
+    options.autotune.enabled = False  # nothing here is tuned, and its thread can delay an exit
+    return numbers.map(load).prefetch(PREFETCHED_BATCHES * len(own)).with_options(options)
 
 
 class _Shutdown:
