@@ -25,6 +25,7 @@ ORIGINALS = 50
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("icdar", help="ICDAR 2015's training half")
 parser.add_argument("--steps", type=int, default=350, help="enough to fill the cache")
+parser.add_argument("--precision", default="float32")
 parser.add_argument("--once", type=float, help=argparse.SUPPRESS)
 args = parser.parse_args()
 
@@ -50,7 +51,8 @@ def train_once() -> None:
     ends, count_step = [], Schedule.on_train_batch_end
     Schedule.on_train_batch_end = lambda *a, **k: (count_step(*a, **k), ends.append(time.time()))
     with tempfile.TemporaryDirectory() as out:
-        app(["train", args.icdar, "--out", out, "--steps", str(args.steps)], standalone_mode=False)
+        options = ["--out", out, "--steps", str(args.steps), "--precision", args.precision]
+        app(["train", args.icdar, *options], standalone_mode=False)
     steps = np.diff(ends)
     steps = steps[np.arange(1, args.steps) % 50 > 0]  # the others wait for logs and validation
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
@@ -63,7 +65,8 @@ else:
     for name, case in CASES.items():
         with tempfile.TemporaryDirectory() as folder:
             make_set(Path(folder), *case)
-            options = [folder, "--steps", str(args.steps), "--once", str(time.time())]
+            options = [folder, "--steps", str(args.steps), "--precision", args.precision]
+            options += ["--once", str(time.time())]
             output = subprocess.check_output([sys.executable, __file__, *options])
         first, rate, peak = json.loads(output.splitlines()[-1])
         print(f"{name}: first step after {first:.0f} s, {rate:.0f} crops/s, {peak:.1f} GB")

@@ -50,6 +50,7 @@ class FineTuning:
     ) -> None:
         distribution.scope()  # workers must find each other before TensorFlow does anything else
         self.start, self._precision = _starting_model(model), precision
+        self._shipped = model if model in CARDS and CARDS[model].shipped else None
         self._curriculum = Curriculum(curriculum) if curriculum else None
         self.training, self.validation = _read(datasets, val, self.start.contract.unit)
         settings = {
@@ -62,7 +63,8 @@ class FineTuning:
         self.run = Run(out, self.validation, steps=steps, minutes=minutes, settings=settings)
 
     def f_before(self) -> float:
-        detector = Detector(self.start)
+        """For a zoo model, that of its shipped file, which is far quicker to score."""
+        detector = Detector(self._shipped or self.start)
         return fmean(score(photos, predict(detector, photos)).f for photos in self.validation)
 
     def fit(self) -> float:
