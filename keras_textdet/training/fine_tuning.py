@@ -22,7 +22,7 @@ from keras_textdet.training.photo_cache import PhotoCache
 from keras_textdet.training.pipeline import dataset
 from keras_textdet.training.run import Run
 from keras_textdet.training.sources import Photos, Source
-from keras_textdet.zoo import CARDS
+from keras_textdet.zoo import CARDS, create_model, load_model
 
 log = logging.getLogger(__name__)
 LEARNING_RATE = 7e-4
@@ -97,14 +97,14 @@ class FineTuning:
 def _starting_model(model: str) -> TextModel:
     keras.utils.set_random_seed(0)
     if model.lower().endswith(".keras"):
-        return recipe.start_from(model, model)
+        return load_model(model)
     if model not in CARDS:
         raise ModelError(f"{model}: training starts from a .keras file or {', '.join(CARDS)}")
     if CARDS[model].shipped:
-        return recipe.start_from("text", model)
-    weights = "imagenet" if CARDS[model].has_imagenet_weights else "random"
-    log.warning("%s has no trained weights, so it starts from %s ones", model, weights)
-    return recipe.start_from(weights, model)
+        return create_model(model)
+    weights = "imagenet" if CARDS[model].has_imagenet_weights else None
+    log.warning("%s has no trained weights, so it starts from %s ones", model, weights or "random")
+    return create_model(model, weights)
 
 
 def _read(
