@@ -53,19 +53,19 @@ def detectors(
                 if report.not_run:
                     print(f"{label}: built but not run: {report.not_run}", file=sys.stderr)
                     break
-                yield label, report.megabytes, Detector(path, threads=args.threads)
+                yield label, report.megabytes, Detector(path, threads=1)
                 if to == "savedmodel":
                     yield "SavedModel, served", report.megabytes, served_detector(path)
 
 
 def measure(detect: Callable, photos: Dataset, join: bool, protocol: str) -> tuple[float, float]:
-    """The median milliseconds from pixels to boxes, and F."""
+    """The median milliseconds of CPU time from pixels to boxes, and F."""
     seconds, quads = [], []
     for photo in photos:
         pixels = photo.pixels()
-        start = time.perf_counter()
+        start = time.process_time()
         found = detect(pixels)
-        seconds.append(time.perf_counter() - start)
+        seconds.append(time.process_time() - start)
         quads.append((found.lines() if join else found).quads)
     return 1000 * statistics.median(seconds), score(photos, quads, protocol).f
 
@@ -77,14 +77,14 @@ def main() -> None:
     parser.add_argument("--protocol", choices=PROTOCOLS, default="iou")
     parser.add_argument("--to", nargs="+", choices=TARGETS, default=list(TARGETS))
     parser.add_argument("--precision", nargs="+", choices=PRECISIONS, default=PRECISIONS)
-    parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--photos", type=int, help="score only this many, for a slow model")
+    parser.add_argument("--calibration", type=int, default=MOST_PICTURES, help="photos, for int8")
     args = parser.parse_args()
-    tf.config.threading.set_intra_op_parallelism_threads(args.threads)
+    tf.config.threading.set_intra_op_parallelism_threads(1)
 
     training, validation = read_dataset(args.data).split()
     validation = replace(validation, photos=validation.photos[: args.photos])
-    sample = list(training)[:: max(1, len(training) // MOST_PICTURES)]
+    sample = list(training)[:: max(1, len(training) // args.calibration)]
     calibration = [photo.pixels() for photo in sample]
     print("| Model | Export | MB | ms | F |\n" + "|---" * 5 + "|")
     for name in args.models:

@@ -34,10 +34,10 @@ class Checkpoint(keras.callbacks.Callback):
 
     def on_train_begin(self, logs: Any = None) -> None:
         self._due = time.monotonic() + SECONDS_APART
+        if not self.model.optimizer.built:  # left to the first step, it would be traced twice
+            self.model.optimizer.build(self.model.trainable_variables)
         if not self.folder.checkpoint.exists():
             return
-        if not self.model.optimizer.built:
-            self.model.optimizer.build(self.model.trainable_variables)
         with np.load(self.folder.checkpoint) as saved:
             for index, variable in enumerate(self._variables()):
                 variable.assign(saved[f"arr_{index}"])
