@@ -86,7 +86,7 @@ def test_the_papers_losses_by_hand():
     cells = targets["score"].sum()
     dice = 1 - (cells + 1) / (1.5 * cells + 1)
     loss = detection_loss(["proposals"], targets, maps, balanced=False)
-    assert loss == pytest.approx(dice + np.log(2), abs=1e-3)
+    assert float(loss) == pytest.approx(dice + np.log(2), abs=1e-3)
 
     targets = batch_of([rectangle(8, 16, 56, 48)], [False], quad)
     for corners, expected in (
@@ -94,7 +94,7 @@ def test_the_papers_losses_by_hand():
         (targets["corners"] + 3 / quad.UNIT, 8 * 2.5 / (8 * 32)),
     ):
         loss = detection_loss(["quad"], targets, targets | {"corners": corners}, balanced=False)
-        assert loss == pytest.approx(expected, abs=1e-4)
+        assert float(loss) == pytest.approx(expected, abs=1e-4)
 
 
 def test_the_papers_schedule():
