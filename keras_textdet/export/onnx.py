@@ -9,6 +9,7 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import onnx
 import onnxruntime
 from onnxruntime.quantization import QuantType, quantize_static
@@ -26,6 +27,7 @@ from keras_textdet.runtimes.onnx import ONLY_FATAL
 if TYPE_CHECKING:
     from keras_textdet.models import TextModel
 
+CONVERSION_ATTEMPTS = 3
 OPSET = 17
 # Unsigned activations let ONNX Runtime fuse each ReLU into an integer convolution. Weights keep to
 # 7 bits, since full ones overflow on x86 processors without VNNI.
@@ -70,12 +72,27 @@ def _from_keras(model: "TextModel", size: Size | None) -> onnx.ModelProto:
     from keras_textdet.export.signatures import maps_function
 
     function = maps_function(for_inference(model), size)
-    converted, _ = tf2onnx.convert.from_function(function, function.input_signature, opset=OPSET)
-    graph = _simplified(converted)
-    _name_sides(graph)
+    for _ in range(CONVERSION_ATTEMPTS):
+        converted, _ = tf2onnx.convert.from_function(
+            function, function.input_signature, opset=OPSET
+        )
+        graph = _simplified(converted)
+        _name_sides(graph)
+        if _has_four_axes(graph, size):
+            break
     metadata = {CONTRACT_FILE: model.contract.to_json(), "precision": "fp32"}
     onnx.helper.set_model_props(graph, metadata)
     return graph
+
+
+def _has_four_axes(graph: onnx.ModelProto, size: Size | None) -> bool:
+    """Converting is not deterministic, and on rare occasions it gives a map a fifth axis."""
+    width, height = size or (64, 64)
+    session = onnxruntime.InferenceSession(
+        graph.SerializeToString(), None, ["CPUExecutionProvider"]
+    )
+    maps = session.run(None, {"pixels": np.zeros((1, height, width, 3), np.uint8)})
+    return all(values.ndim == 4 for values in maps)
 
 
 def _from_file(path: Path, size: Size | None) -> onnx.ModelProto:
