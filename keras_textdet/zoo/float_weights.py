@@ -1,7 +1,5 @@
 """The shipped weights for Keras: one compact file, with the contract that they were tuned for."""
 
-import json
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -28,19 +26,20 @@ def save_float_weights(model: "TextModel", path: Path) -> None:
     Vectors stay as they are: some variances are too small for half precision.
     """
     tensors: dict[str, Any] = {}
+    as_int8 = is_large(model)
     for name, weight in _named_weights(model).items():
         values = weight.numpy()
-        if values.ndim > 1 and is_large(model):
+        if values.ndim > 1 and as_int8:
             scale = abs(values).max(tuple(range(values.ndim - 1))).clip(1e-12) / 127
             tensors |= {name: np.rint(values / scale).astype(np.int8), f"{name}.scale": scale}
         else:
             tensors[name] = values.astype(np.float16 if values.ndim > 1 else np.float32)
-    path.write_bytes(save(tensors, {"contract": json.dumps(asdict(model.contract))}))
+    path.write_bytes(save(tensors, {"contract": model.contract.to_json()}))
 
 
 def load_float_weights(model: "TextModel", path: Path) -> None:
     with safe_open(path, "numpy") as file:
-        model.contract = Contract.from_stored(json.loads(file.metadata()["contract"]))
+        model.contract = Contract.from_json(file.metadata()["contract"])
         for name, weight in _named_weights(model).items():
             values = file.get_tensor(name)
             scale = file.get_tensor(f"{name}.scale") if values.dtype == np.int8 else 1
