@@ -36,6 +36,24 @@ def blur(pixels: Pixels, sigma: float) -> Pixels:
     return cv2.GaussianBlur(pixels, (0, 0), sigma)
 
 
+def smear(pixels: Pixels, length: float, rng: np.random.Generator) -> Pixels:
+    """Motion blur, in a random direction."""
+    reach, angle = int(length) // 2 + 1, rng.uniform(0, np.pi)
+    path = np.linspace(-0.5, 0.5, 32)[:, None] * length * np.array([np.cos(angle), np.sin(angle)])
+    kernel = np.zeros((2 * reach + 1,) * 2, np.float32)
+    np.add.at(kernel, tuple(np.rint(path + reach).astype(int).T), 1 / len(path))
+    return cv2.filter2D(pixels, -1, kernel)
+
+
+def glare(pixels: Pixels, rng: np.random.Generator) -> Pixels:
+    """Patches washed out by a reflection, or sunk in shadow."""
+    cells = int(rng.integers(2, 6))
+    strength = (0.75 * rng.random((cells, cells)) ** 1.5).astype(np.float32)
+    veil = cv2.resize(strength, pixels.shape[1::-1])
+    tone = np.full_like(pixels, rng.choice([0, 128, 255]))
+    return cv2.blendLinear(pixels, tone, 1 - veil, veil)
+
+
 def add_noise(pixels: Pixels, strength: int, rng: np.random.Generator) -> Pixels:
     noise = rng.integers(-strength, strength + 1, pixels.shape, np.int16)
     return cv2.add(pixels, noise, dtype=cv2.CV_8U)
@@ -50,7 +68,11 @@ def degrade(pixels: Pixels, rng: np.random.Generator) -> Pixels:
     """The mild mixture that every training crop goes through."""
     pixels = recolour(pixels, rng)
     if rng.random() < 0.12:
+        pixels = glare(pixels, rng)
+    if (softness := rng.random()) < 0.1:
         pixels = blur(pixels, rng.uniform(0.4, 1.2))
+    elif softness < 0.15:
+        pixels = smear(pixels, rng.uniform(2, 6), rng)
     if rng.random() < 0.12:
         pixels = add_noise(pixels, int(rng.integers(3, 16)), rng)
     if rng.random() < 0.1:

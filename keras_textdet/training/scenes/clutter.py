@@ -80,6 +80,29 @@ def stripes(unit: int, rng: Random) -> Sheet:
     return sheet
 
 
+def vents(unit: int, rng: Random) -> Sheet:
+    """Rows of holes or slots, as in a grille or a keyboard."""
+    width, height = unit * rng.uniform(0.4, 1.5), unit * rng.uniform(0.5, 1.5)
+    columns, rows, ground = rng.randint(5, 20), rng.choice((1, 2, 3, 8)), any_colour(rng)
+    sheet, ink = Sheet(columns * width, rows * height, ground), ink_for(ground, rng)
+    hole = np.array([width, height]) * [rng.uniform(0.15, 0.4), rng.uniform(0.2, 0.42)]
+    draw = rng.choice((sheet.draw.ellipse, sheet.draw.rectangle))
+    for cell in np.ndindex(columns, rows):
+        centre = np.add(cell, 0.5) * (width, height)
+        draw([*(centre - hole), *(centre + hole)], ink)
+    return sheet
+
+
+def blinds(unit: int, rng: Random) -> Sheet:
+    """Slats, steps or a shutter."""
+    pitch, ground = max(3, round(unit * rng.uniform(0.3, 1))), any_colour(rng)
+    sheet = Sheet(unit * rng.uniform(3, 14), pitch * rng.randint(5, 25), ground)
+    ink, slat = ink_for(ground, rng), max(1, round(pitch * rng.uniform(0.15, 0.6)))
+    for y in range(0, sheet.image.height, pitch):
+        sheet.draw.line((0, y, sheet.image.width, y), ink, slat)
+    return sheet
+
+
 def icons(unit: int, rng: Random) -> Sheet:
     count, ground, step = rng.randint(1, 7), any_colour(rng), unit * rng.uniform(1.2, 2)
     sheet, ink = Sheet(count * step, step, rng.choice((ground, None))), ink_for(ground, rng)
@@ -102,4 +125,4 @@ def _tiles(
     return sheet
 
 
-DECOYS = (fence, windows, bricks, stripes, icons)
+DECOYS = (fence, windows, bricks, stripes, vents, blinds, icons)

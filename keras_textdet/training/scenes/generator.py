@@ -47,6 +47,8 @@ class SceneGenerator:
         crowding = max(1.0, math.sqrt(scene.width * scene.height) / 500)
         for _ in range(round(rng.uniform(0, 3) * crowding)):
             decoy = rng.choice(clutter.DECOYS)(round(7 * 6 ** rng.random()), rng)
+            if rng.random() < 0.5:
+                decoy.weather(rng)
             scene.lay(decoy, _pose(decoy, self._spot(rng), self.size, rng))
         if rng.random() < TEXTLESS_SHARE:
             return scene

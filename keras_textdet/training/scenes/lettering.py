@@ -18,6 +18,8 @@ class Style:
     tracking: float = 0.0  # extra room between letters, in sizes
     outline: Colour | None = None
     shadow: Colour | None = None
+    depth: float = 0.04  # of the shadow, in sizes; it is solid, like the side of a raised letter
+    foot: Colour | None = None  # what the ink fades into, from top to bottom
 
     def word(self, rng: Random) -> str:
         return str(getattr(self.face.script.word(rng), self.case)())

@@ -49,6 +49,8 @@ def _latin(rng: Random) -> str:
     number = rng.randrange(10 ** rng.randint(1, 4))
     clock = f"{rng.randrange(24)}:{rng.randrange(60):02}"
     oddities = (price(rng), code(rng, 5), str(number), f"{number % 100}%", clock, rng.choice("aI"))
+    if rng.random() < 0.15:
+        return code(rng, 1)
     return rng.choice((*oddities, f"{word}.com", f"({word})", f"{word}'s", f"{word},", f"{word}!"))
 
 

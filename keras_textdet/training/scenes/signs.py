@@ -62,9 +62,11 @@ def _display_style(fonts: Fonts, size: int, ground: Colour, rng: Random) -> Styl
         size,
         ink,
         case=rng.choice(("upper", "upper", "capitalize", "capitalize", "lower")),
-        tracking=rng.uniform(0.03, 0.35) if rng.random() < 0.2 else 0.0,
+        tracking=0.03 * 28 ** rng.random() if rng.random() < 0.3 else 0.0,
         outline=ink_for(ink, rng) if size > 22 and rng.random() < 0.15 else None,
-        shadow=ink_for(ink, rng) if size > 22 and rng.random() < 0.15 else None,
+        shadow=ink_for(ink, rng) if size > 22 and rng.random() < 0.2 else None,
+        depth=rng.uniform(0.03, 0.11),
+        foot=ink_for(ground, rng) if rng.random() < 0.12 else None,
     )
 
 
@@ -95,4 +97,6 @@ def _mount(lines: list[Line], ground: Colour | None, rng: Random) -> Sheet:
     for line in lines:
         sheet.write(line, margin + indent + alignment * (width - line.width), y - line.top)
         y += line.height + leading
+    if size > 16 and rng.random() < 0.3:
+        sheet.weather(rng)
     return sheet
