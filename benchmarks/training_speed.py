@@ -7,7 +7,7 @@ import keras
 
 from keras_textdet import create_model, training
 from keras_textdet.datasets import read_dataset
-from keras_textdet.training.callbacks import FusedBatchNorm
+from keras_textdet.training.callbacks import FusedBatchNorm, WideDepthwise
 
 STEPS, BATCH_SIZE = 60, 16
 
@@ -36,7 +36,7 @@ for name, sources in (("photos", {photos: 1}), ("a fifth scenes", {photos: 4, sc
         batches,
         steps_per_epoch=STEPS,
         epochs=3,
-        callbacks=[FusedBatchNorm(), clock],
+        callbacks=[FusedBatchNorm(), WideDepthwise(), clock],
         shuffle=False,
         verbose=0,
     )

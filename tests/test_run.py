@@ -125,6 +125,7 @@ def test_what_cannot_be_trained_on_is_one_line(labelled_folder, tmp_path):
     ("recipe", "options"),
     [
         ("edge", "--icdar {0} --start text --scenes --mine-with edge --precision mixed_bfloat16"),
+        ("edge", "--icdar {0} --td500 {1} --start text --muon --freeze stem"),
         ("afctpn_mobilenetv4", "--td500 {1} --icdar {0} --total-text {0}"),
         ("afctpn_resnet50", "--icdar {0} --start random"),
         ("afctpn_paper", "{0} --backbone resnet50 --stride 16"),

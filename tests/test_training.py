@@ -11,14 +11,22 @@ import pytest
 import tensorflow as tf
 from tiny import flat_weights, tiny_backbone, tiny_model
 
-from keras_textdet import Detector, load_model, models, training
-from keras_textdet.datasets import read_dataset
+from keras_textdet import Detections, Detector, load_model, models, training
+from keras_textdet.datasets import Dataset, Photo, Region, read_dataset
 from keras_textdet.evaluation import predict, score
 from keras_textdet.geometry import proposals, quad, rbox
 from keras_textdet.geometry.polygons import axes, rectangle
-from keras_textdet.training.callbacks import FusedBatchNorm, Schedule, tenth_each_third
+from keras_textdet.layers import conv_norm, depthwise_norm
+from keras_textdet.training import recipe
+from keras_textdet.training.callbacks import (
+    FusedBatchNorm,
+    Schedule,
+    WideDepthwise,
+    tenth_each_third,
+)
 from keras_textdet.training.distillation import Distilling
 from keras_textdet.training.losses import detection_loss
+from keras_textdet.training.splitting import split_into_words
 
 TILTED = (rectangle(-24, -8, 24, 8) @ axes(0.7) + 32).astype(np.float32)
 QUIET = {"verbose": 0, "shuffle": False}
@@ -78,6 +86,45 @@ def test_fused_batch_norm_trains_as_the_stock_layer_does(labelled_folder, monkey
         weights.append(flat_weights(model))
         assert bool(calls) == bool(callbacks)
     np.testing.assert_allclose(*weights, atol=1e-3)
+
+
+@pytest.mark.parametrize("stride", [1, 2])
+def test_wide_depthwise_kernels_get_the_stock_gradients(stride):
+    pixels = keras.Input((None, None, 3))
+    features = depthwise_norm(conv_norm(pixels, 4, name="a"), 5, stride, name="b")
+    model, x = keras.Model(pixels, features), np.random.default_rng(0).random((2, 12, 10, 3))
+    start, weights = model.get_weights(), []
+    for callbacks in ([], [WideDepthwise()]):
+        model.set_weights(start)
+        model.compile(keras.optimizers.SGD(0.5), "mse")
+        model.fit(x, x[:, ::stride, ::stride, :1], callbacks=callbacks, **QUIET)
+        weights.append(flat_weights(model))
+    assert abs(weights[0] - np.concatenate([w.ravel() for w in start])).max() > 0.01
+    np.testing.assert_allclose(*weights, atol=1e-5)
+
+
+def test_muon_moves_a_kernel_about_equally_in_every_direction():
+    rng = np.random.default_rng(0)
+    gradient = rng.normal(size=(3, 3, 16, 32)) * np.geomspace(1, 30, 32)
+    kernel = keras.Variable(np.zeros_like(gradient), dtype="float32")
+    recipe.muon(1.0).apply([keras.ops.convert_to_tensor(gradient, "float32")], [kernel])
+    step = kernel.numpy().reshape(-1, 32)
+    assert np.linalg.cond(step) < 2
+    assert 0.15 < step.std() < 0.25
+    assert (step * gradient.reshape(-1, 32)).sum() < 0
+
+
+def test_lines_are_cut_at_the_spaces_that_a_detector_finds(labelled_folder):
+    line, missed = rectangle(10, 20, 310, 50), rectangle(10, 100, 310, 130)
+    regions = Region(line), Region(missed), Region(line + np.array([0, 160]), ignored=True)
+    spans = [(14, 80), (95, 150), (230, 300)]  # the word between the last two is not found
+    quads = [rectangle(a, y + 2, b, y + 27) for a, b in spans for y in (20, 180)]
+    lines = Dataset("lines", (Photo(labelled_folder / "img_1.png", regions),), "line")
+    words = split_into_words(lines, lambda pixels: Detections(quads, np.ones(6)))
+    expected = [rectangle(10, 20, 80, 50), rectangle(95, 20, 310, 50), missed, regions[2].polygon]
+    assert words.unit == "word"
+    np.testing.assert_allclose([r.polygon for r in words.photos[0].regions], expected, atol=0.01)
+    assert [r.ignored for r in words.photos[0].regions] == [False, False, False, True]
 
 
 def test_the_papers_losses_by_hand():

@@ -11,6 +11,7 @@ import keras
 from keras_textdet.datasets import Dataset
 from keras_textdet.errors import OutputError
 from keras_textdet.models import TextModel
+from keras_textdet.training.muon import ConvolutionMuon
 from keras_textdet.training.run import Run
 from keras_textdet.zoo import create_model, load_model
 
@@ -79,6 +80,15 @@ def freeze(model: TextModel, pattern: str) -> None:
 
 
 def adamw(learning_rate: float) -> keras.Optimizer:
-    optimizer = keras.optimizers.AdamW(learning_rate, weight_decay=0.05, beta_2=0.99)
+    return _decaying_kernels(keras.optimizers.AdamW(learning_rate, weight_decay=0.05, beta_2=0.99))
+
+
+def muon(learning_rate: float) -> keras.Optimizer:
+    """It takes the same rates as `adamw`."""
+    decays = {"weight_decay": 0.05, "adam_weight_decay": 0.05}
+    return _decaying_kernels(ConvolutionMuon(learning_rate, adam_beta_2=0.99, **decays))
+
+
+def _decaying_kernels(optimizer: keras.Optimizer) -> keras.Optimizer:
     optimizer.exclude_from_weight_decay(var_names=["bias", "gamma", "beta"])
     return optimizer

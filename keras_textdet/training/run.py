@@ -11,7 +11,7 @@ from keras_textdet.datasets import Dataset
 from keras_textdet.errors import LabelError
 from keras_textdet.training import distribution
 from keras_textdet.training.callbacks.checkpoint import Checkpoint
-from keras_textdet.training.callbacks.fused_norm import FusedBatchNorm
+from keras_textdet.training.callbacks.kernels import FusedBatchNorm, WideDepthwise
 from keras_textdet.training.callbacks.reporting import Logs, ProgressBar
 from keras_textdet.training.callbacks.schedule import Decay, Schedule, warm_cosine
 from keras_textdet.training.callbacks.validation import Validation
@@ -75,6 +75,7 @@ class Run:
             # Those that add to an epoch's logs come before those that read them.
             "callbacks": [
                 FusedBatchNorm(),
+                WideDepthwise(),
                 self.schedule,
                 *reporting,
                 self._checkpoint,
