@@ -15,9 +15,9 @@ from keras_textdet.datasets import read_dataset
 from keras_textdet.errors import ModelError
 from keras_textdet.evaluation import predict, score
 from keras_textdet.geometry.polygons import side_lengths
-from keras_textdet.inference.tiling import run_tiled
 from keras_textdet.runtimes.contract import Contract
 from keras_textdet.runtimes.tflite import CONTRACT_FILE
+from keras_textdet.runtimes.tiling import run_tiled
 from keras_textdet.zoo import CARDS
 
 

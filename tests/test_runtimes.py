@@ -11,8 +11,11 @@ from exports import SIGN, exported, random_pixels, saved_model_detector
 from keras_textdet import Detector, TextDetError
 from keras_textdet.errors import MissingExtraError, ModelError
 from keras_textdet.runtimes.contract import CONTRACT_FILE, Contract
-from keras_textdet.runtimes.fixed_size import FixedSize
 from keras_textdet.runtimes.saved_model import CONTRACT_PATH
+from keras_textdet.runtimes.signed_input import with_signed_input
+from keras_textdet.runtimes.tflite import Interpreter, TFLiteRuntime
+from keras_textdet.runtimes.tiling import FixedSize
+from keras_textdet.zoo import CARDS
 
 
 def refusal(path):
@@ -34,6 +37,19 @@ def test_windows_join_into_the_maps_of_one_pass(size, shape, stride):
     sampled.contract, pixels = Contract("rbox", stride), random_pixels(*shape)
     maps = FixedSize(sampled, size)(pixels)
     np.testing.assert_array_equal(maps["score"], pixels[::stride, ::stride])
+
+
+@pytest.mark.parametrize("name", ["edge", "afctpn_mobilenetv4", "frb_resnet18"])
+def test_the_short_cut_into_int8_gives_the_files_own_maps(name):
+    path, pixels = CARDS[name].tflite, random_pixels(96, 160)
+    edited = Interpreter(model_content=with_signed_input(path.read_bytes()))
+    assert edited.get_input_details()[0]["dtype"] == np.int8
+    stock = Interpreter(str(path)).get_signature_runner()
+    expected, maps = stock(pixels=pixels[None]), TFLiteRuntime(path, 1)(pixels)
+    for map_name, details in stock.get_output_details().items():
+        scale, zero_point = details["quantization"]
+        levels = np.rint(maps[map_name] / scale + zero_point)
+        np.testing.assert_array_equal(levels, expected[map_name][0])
 
 
 @pytest.mark.parametrize("to", ["tflite", "onnx", "tensorrt"])

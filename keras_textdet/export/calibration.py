@@ -9,11 +9,10 @@ import numpy as np
 
 from keras_textdet.arrays import Pixels
 from keras_textdet.errors import ExportError
-from keras_textdet.inference.tiling import LARGEST_TILE, pad_to_multiple
 from keras_textdet.media.files import is_picture, visible_files
 from keras_textdet.media.pictures import PictureSource, open_picture, read_pages
 from keras_textdet.runtimes.contract import Contract, Size
-from keras_textdet.runtimes.fixed_size import windows
+from keras_textdet.runtimes.tiling import LARGEST_TILE, padded, tiles
 
 Pictures = PictureSource | Iterable[PictureSource]
 MOST_PICTURES = 32  # more only widen the ranges
@@ -32,9 +31,9 @@ def model_inputs(pictures: Iterable[Pixels], size: Size | None) -> Iterator[Pixe
     """Batches of one, that a model of `size` takes."""
     for pixels in pictures:
         if size:
-            yield from (window[None] for window, _, _ in windows(pixels, size))
+            yield from (window[None] for window, _, _ in tiles(pixels, size))
         else:
-            yield pad_to_multiple(pixels)[None]
+            yield padded(pixels)[None]
 
 
 def _each_picture(sources: Any) -> Iterator[PictureSource]:

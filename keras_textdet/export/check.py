@@ -17,7 +17,7 @@ from keras_textdet.geometry.polygons import to_shapes
 from keras_textdet.inference.scales import search
 from keras_textdet.media.pictures import Picture
 from keras_textdet.runtimes.contract import Contract, Runtime, Size
-from keras_textdet.runtimes.fixed_size import windows
+from keras_textdet.runtimes.tiling import tiles
 
 SIZES = (640, 384), (352, 512)
 WORDS = "Fresh BREAD daily Open 0935 EXIT Market street SALE Coffee 24h Platform North".split()
@@ -168,4 +168,4 @@ def _signs(size: Size) -> Pixels:
 
 def _middle(pixels: Pixels, size: Size) -> Pixels:
     top, left = np.subtract(pixels.shape[:2], size[::-1]).clip(0) // 2
-    return next(windows(pixels[top:, left:], size))[0]
+    return next(tiles(pixels[top:, left:], size))[0]

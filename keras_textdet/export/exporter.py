@@ -28,7 +28,7 @@ from keras_textdet.export.tensorrt import export_engine
 from keras_textdet.export.tflite import export_tflite
 from keras_textdet.runtimes import BY_SUFFIX, open_runtime, tensorrt
 from keras_textdet.runtimes.contract import SIDE_MULTIPLE, Runtime, Size
-from keras_textdet.runtimes.fixed_size import FixedSize
+from keras_textdet.runtimes.tiling import FixedSize
 
 if TYPE_CHECKING:
     from keras_textdet.models import TextModel

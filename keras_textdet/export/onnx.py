@@ -6,41 +6,27 @@ import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from types import SimpleNamespace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+from unittest.mock import patch
 
-import numpy as np
 import onnx
 import onnxruntime
-from onnxruntime.quantization import QuantType, quantize_static
 from onnxruntime.transformers.float16 import convert_float_to_float16
 from onnxruntime.transformers.onnx_model import OnnxModel
 
 from keras_textdet.arrays import Pixels
 from keras_textdet.errors import ExportError
 from keras_textdet.export.calibration import model_inputs
+from keras_textdet.export.onnx_int8 import quantised
 from keras_textdet.export.settings import Precision
 from keras_textdet.runtimes.contract import CONTRACT_FILE, Size
-from keras_textdet.runtimes.fixed_size import size_of
 from keras_textdet.runtimes.onnx import ONLY_FATAL
+from keras_textdet.runtimes.tiling import size_of
 
 if TYPE_CHECKING:
     from keras_textdet.models import TextModel
 
-CONVERSION_ATTEMPTS = 3
 OPSET = 17
-# Unsigned activations let ONNX Runtime fuse each ReLU into an integer convolution. Weights keep to
-# 7 bits, since full ones overflow on x86 processors without VNNI.
-CPU_INT8: dict[str, Any] = {"activation_type": QuantType.QUInt8, "reduce_range": True}
-# TensorRT takes only symmetric ranges and float biases, and fuses best with just the inputs marked.
-TENSORRT_INT8: dict[str, Any] = {
-    "op_types_to_quantize": ["Conv"],
-    "extra_options": {
-        "ActivationSymmetric": True,
-        "QuantizeBias": False,
-        "OpTypesToExcludeOutputQuantization": ["Conv"],
-    },
-}
 
 
 def export_onnx(
@@ -60,39 +46,30 @@ def export_onnx(
             graph = convert_float_to_float16(graph, keep_io_types=True)
             OnnxModel.graph_topological_sort(graph.graph)  # its casts are appended out of order
         elif precision == "int8":
-            graph = _quantised(graph, calibration, TENSORRT_INT8 if for_tensorrt else CPU_INT8)
+            graph = quantised(graph, model_inputs(calibration, _input_size(graph)), for_tensorrt)
     onnx.helper.set_model_props(graph, metadata)
     path.write_bytes(graph.SerializeToString())
 
 
 def _from_keras(model: "TextModel", size: Size | None) -> onnx.ModelProto:
     import tf2onnx
+    from tf2onnx.optimizer import _optimizers
 
     from keras_textdet.export.rewrites import for_inference
     from keras_textdet.export.signatures import maps_function
 
     function = maps_function(for_inference(model), size)
-    for _ in range(CONVERSION_ATTEMPTS):
+    with patch.dict(_optimizers):
+        # It reshapes a map of one channel by way of a fifth axis, which has been left in a file.
+        del _optimizers["reshape_optimizer"]
         converted, _ = tf2onnx.convert.from_function(
             function, function.input_signature, opset=OPSET
         )
-        graph = _simplified(converted)
-        _name_sides(graph)
-        if _has_four_axes(graph, size):
-            break
+    graph = _simplified(converted)
+    _name_sides(graph)
     metadata = {CONTRACT_FILE: model.contract.to_json(), "precision": "fp32"}
     onnx.helper.set_model_props(graph, metadata)
     return graph
-
-
-def _has_four_axes(graph: onnx.ModelProto, size: Size | None) -> bool:
-    """Converting is not deterministic, and on rare occasions it gives a map a fifth axis."""
-    width, height = size or (64, 64)
-    session = onnxruntime.InferenceSession(
-        graph.SerializeToString(), None, ["CPUExecutionProvider"]
-    )
-    maps = session.run(None, {"pixels": np.zeros((1, height, width, 3), np.uint8)})
-    return all(values.ndim == 4 for values in maps)
 
 
 def _from_file(path: Path, size: Size | None) -> onnx.ModelProto:
@@ -139,18 +116,6 @@ def _name_sides(graph: onnx.ModelProto) -> None:
         for side, name in zip(tensor.type.tensor_type.shape.dim[1:3], names, strict=True):
             if not side.dim_value:
                 side.dim_param = name
-
-
-def _quantised(
-    graph: onnx.ModelProto, calibration: Sequence[Pixels], settings: dict[str, Any]
-) -> onnx.ModelProto:
-    feeds = ({"pixels": batch} for batch in model_inputs(calibration, _input_size(graph)))
-    reader: Any = SimpleNamespace(get_next=lambda: next(feeds, None))
-    with tempfile.TemporaryDirectory() as folder:
-        source, result = Path(folder, "float.onnx"), Path(folder, "int8.onnx")
-        onnx.save(graph, source)
-        quantize_static(source, result, reader, per_channel=True, **settings)
-        return onnx.load(result)
 
 
 @contextmanager

@@ -4,11 +4,11 @@ from pathlib import Path
 from typing import Any
 
 from keras_textdet.errors import ExportError, NoDeviceError
-from keras_textdet.inference.tiling import LARGEST_TILE
 from keras_textdet.runtimes.contract import SIDE_MULTIPLE, Contract
 from keras_textdet.runtimes.cuda import Gpu
 from keras_textdet.runtimes.onnx import OnnxRuntime
 from keras_textdet.runtimes.tensorrt import engine_name, import_tensorrt, logger
+from keras_textdet.runtimes.tiling import LARGEST_TILE
 
 
 def export_engine(graph: Path, path: Path) -> None:

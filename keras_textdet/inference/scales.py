@@ -14,9 +14,9 @@ from keras_textdet.arrays import Array
 from keras_textdet.detections import Detections
 from keras_textdet.geometry import HEADS
 from keras_textdet.geometry.polygons import side_lengths
-from keras_textdet.inference.tiling import run_tiled
 from keras_textdet.media.pictures import Picture
 from keras_textdet.runtimes.contract import Runtime
+from keras_textdet.runtimes.tiling import run_tiled
 
 # Sizes are thicknesses of words, in pixels as the network sees them.
 SMALL_TEXT = 13

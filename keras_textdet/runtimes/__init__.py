@@ -10,11 +10,11 @@ from keras_textdet.errors import ModelError
 from keras_textdet.geometry import HEADS
 from keras_textdet.runtimes import tensorrt
 from keras_textdet.runtimes.contract import FileRuntime, Runtime
-from keras_textdet.runtimes.fixed_size import FixedSize
 from keras_textdet.runtimes.keras_model import KerasRuntime
 from keras_textdet.runtimes.onnx import OnnxRuntime
 from keras_textdet.runtimes.saved_model import SavedModelRuntime
 from keras_textdet.runtimes.tflite import TFLiteRuntime
+from keras_textdet.runtimes.tiling import FixedSize
 
 if TYPE_CHECKING:
     from keras_textdet.models import TextModel

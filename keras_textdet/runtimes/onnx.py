@@ -6,7 +6,7 @@ from keras_textdet.arrays import Maps, Pixels
 from keras_textdet.errors import require
 from keras_textdet.runtimes.contract import CONTRACT_FILE, Contract
 from keras_textdet.runtimes.faults import reading
-from keras_textdet.runtimes.fixed_size import size_of
+from keras_textdet.runtimes.tiling import size_of
 
 ONLY_FATAL = 4  # faults are raised; they need not be logged too
 

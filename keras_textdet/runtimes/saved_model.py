@@ -6,7 +6,7 @@ from keras_textdet.arrays import Maps, Pixels
 from keras_textdet.errors import require
 from keras_textdet.runtimes.contract import CONTRACT_FILE, Contract
 from keras_textdet.runtimes.faults import reading
-from keras_textdet.runtimes.fixed_size import size_of
+from keras_textdet.runtimes.tiling import size_of
 
 CONTRACT_PATH = Path("assets.extra", CONTRACT_FILE)  # the format's own place for such files
 

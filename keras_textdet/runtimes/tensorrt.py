@@ -15,7 +15,7 @@ from keras_textdet.errors import MissingExtraError, ModelError, NoDeviceError, r
 from keras_textdet.runtimes.contract import CONTRACT_FILE, Contract
 from keras_textdet.runtimes.cuda import Gpu
 from keras_textdet.runtimes.faults import reading
-from keras_textdet.runtimes.fixed_size import size_of
+from keras_textdet.runtimes.tiling import size_of
 
 OLDEST_TENSORRT = 10
 SUFFIXES = (".engine", ".plan", ".trt")

@@ -8,15 +8,17 @@ from pathlib import Path
 
 import numpy as np
 
-from keras_textdet.arrays import Maps, Pixels
+from keras_textdet.arrays import Array, Maps, Pixels
 from keras_textdet.runtimes.contract import CONTRACT_FILE, Contract
 from keras_textdet.runtimes.faults import reading
-from keras_textdet.runtimes.fixed_size import size_of
+from keras_textdet.runtimes.tiling import size_of
 
 with warnings.catch_warnings():
     # On Python 3.10 it announces, at every start, that its later releases will need 3.11.
     warnings.simplefilter("ignore", FutureWarning)
     from ai_edge_litert.interpreter import Interpreter
+
+    from keras_textdet.runtimes.signed_input import SIGN_BIT, with_signed_input
 
 SIZE_CLASSES = (40_000, 400_000)  # pixels
 
@@ -35,9 +37,10 @@ class TFLiteRuntime:
     """
 
     def __init__(self, path: Path, threads: int) -> None:
-        self._content, self._threads = path.read_bytes(), threads
+        content, self._threads = path.read_bytes(), threads
         with reading(path):
-            self.contract = read_contract(self._content)
+            self.contract = read_contract(content)
+            self._content = with_signed_input(content)
             self._unused = [_Session(self._content, threads)]
         self.size = self._unused[0].size
         self._idle: dict[int, list[_Session]] = {}
@@ -56,10 +59,10 @@ class TFLiteRuntime:
 class _Session:
     def __init__(self, content: bytes, threads: int) -> None:
         self._interpreter = Interpreter(model_content=content, num_threads=threads)
-        signature = self._interpreter.get_signature_runner()
-        pixels = signature.get_input_details()["pixels"]
+        pixels = self._interpreter.get_input_details()[0]
+        self._flip = np.uint8(SIGN_BIT if pixels["dtype"] == np.int8 else 0)
         self._input, self.size = pixels["index"], size_of(pixels["shape_signature"].tolist())
-        self._outputs = signature.get_output_details()
+        self._outputs = self._interpreter.get_signature_runner().get_output_details()
         self._shape: tuple[int, ...] = ()
 
     def run(self, pixels: Pixels) -> Maps:
@@ -67,14 +70,18 @@ class _Session:
             self._interpreter.resize_tensor_input(self._input, (1, *pixels.shape))
             self._interpreter.allocate_tensors()
             self._shape = pixels.shape
-        self._interpreter.set_tensor(self._input, pixels[None])
+        np.bitwise_xor(pixels, self._flip, self._tensor(self._input).view(np.uint8))
         self._interpreter.invoke()
         maps = {}
         for name, details in self._outputs.items():
-            values = self._interpreter.get_tensor(details["index"])[0].astype(np.float32)
+            values = self._tensor(details["index"]).astype(np.float32)
             scale, zero_point = details["quantization"]
             if scale:
                 values -= zero_point
                 values *= scale
             maps[name] = values
         return maps
+
+    def _tensor(self, index: int) -> Array:
+        """The interpreter's own memory. It refuses to run while anything still refers to it."""
+        return self._interpreter.tensor(index)()[0]

@@ -6,8 +6,8 @@ from typing import Any
 import tensorflow as tf
 
 from keras_textdet.export.serving.cores import Maps
-from keras_textdet.inference.tiling import CONTEXT, LARGEST_TILE, PADDING_COLOUR
 from keras_textdet.runtimes.contract import SIDE_MULTIPLE
+from keras_textdet.runtimes.tiling import CONTEXT, LARGEST_TILE, PADDING_COLOUR
 
 
 def run_tiled(network: Any, pixels: tf.Tensor, stride: int) -> Maps:
