@@ -78,12 +78,14 @@ def main() -> None:
     parser.add_argument("--to", nargs="+", choices=TARGETS, default=list(TARGETS))
     parser.add_argument("--precision", nargs="+", choices=PRECISIONS, default=PRECISIONS)
     parser.add_argument("--photos", type=int, help="score only this many, for a slow model")
+    parser.add_argument("--whole", action="store_true", help="score the other nine tenths too")
     parser.add_argument("--calibration", type=int, default=MOST_PICTURES, help="photos, for int8")
     args = parser.parse_args()
     tf.config.threading.set_intra_op_parallelism_threads(1)
 
-    training, validation = read_dataset(args.data).split()
-    validation = replace(validation, photos=validation.photos[: args.photos])
+    whole = read_dataset(args.data)
+    training, validation = whole.split()
+    validation = replace(whole, photos=(whole if args.whole else validation).photos[: args.photos])
     sample = list(training)[:: max(1, len(training) // args.calibration)]
     calibration = [photo.pixels() for photo in sample]
     print("| Model | Export | MB | ms | F |\n" + "|---" * 5 + "|")
