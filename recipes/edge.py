@@ -7,7 +7,6 @@ from keras_textdet import Detector, training
 from keras_textdet.datasets import read_dataset
 from keras_textdet.training import distribution, recipe
 from keras_textdet.training.sources import SCENE_CROPPING
-from keras_textdet.training.splitting import split_into_words
 
 parser = recipe.options(__doc__, minutes=150, learning_rate=2e-3, validations=10)
 parser.add_argument("--icdar", type=Path, required=True, help="ICDAR 2015's training half")
@@ -20,8 +19,10 @@ parser.add_argument("--muon", action="store_const", const=True, help="in place o
 parser.add_argument("--freeze", help="a regular expression for the layers not to train")
 args = parser.parse_args()
 
+# Words upside down are found with little teaching, but words on their side need a lot.
+turning = training.Cropping(turned_share=0.1, sideways_share=0.3)
 real = [
-    (*read_dataset(folder).split(), weight, training.Cropping(scale, turned_share=0.12))
+    (*read_dataset(folder).split(), weight, replace(turning, scale=scale))
     for folder, weight, scale in (
         (args.icdar, 0.36, (0.7, 1.7)),
         (args.total_text, 0.27, (0.3, 1.3)),
@@ -37,14 +38,15 @@ sources: dict[training.Source, float] = {}
 backgrounds = []
 for photos, _, weight, cropping in real:
     if photos.unit == "line":
-        photos = split_into_words(photos, Detector(args.mine_with or "edge", threshold=0.7))
+        splitter = Detector(args.mine_with or "edge", threshold=0.7)
+        photos = training.split_into_words(photos, splitter)
     backgrounds.append(photos)
     sources[training.Photos(photos, cropping, cache)] = weight
     if miner:
         sources[training.FalseAlarms(photos, miner, cropping, cache)] = weight / 5
 if args.scenes:
     generator = training.SceneGenerator((640, 640), backgrounds=backgrounds, photos=cache)
-    cropping = replace(SCENE_CROPPING, scale=(0.65, 1.3), turned_share=0.08)
+    cropping = replace(SCENE_CROPPING, scale=(0.65, 1.3), sideways_share=0.25)
     sources[training.Scenes(generator, args.seed, cropping)] = 0.25
 
 with distribution.scope():

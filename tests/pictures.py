@@ -8,7 +8,7 @@ import numpy as np
 import shapely
 from PIL import Image, ImageDraw, ImageFont
 
-from keras_textdet.geometry.polygons import rectangle
+from keras_textdet.geometry.polygons import axes, rectangle
 
 SIGN_WORDS = [
     ("FRESH", 40, 30, 48),
@@ -29,6 +29,11 @@ def written(size, words, ink=(20, 30, 70), ground=(235, 230, 215), mode="RGB"):
         draw.text((x, y), text, ink, font)
         boxes.append(rectangle(*draw.textbbox((x, y), text, font)))
     return image, np.array(boxes)
+
+
+def turned(width, height, degrees, centre=(128, 128)):
+    level = rectangle(-width / 2, -height / 2, width / 2, height / 2)
+    return (level @ axes(np.radians(degrees)) + centre).astype(np.float32)
 
 
 def ious(first, second):

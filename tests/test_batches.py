@@ -29,6 +29,14 @@ def test_a_crops_labels_follow_its_pixels(seed):
     np.testing.assert_allclose(white.mean(0), label.centroid.coords[0], atol=0.5)
 
 
+def test_the_share_of_crops_that_lie_sideways():
+    pixels, word = np.zeros((64, 64, 3), np.uint8), [Region(rectangle(22, 29, 42, 35))]
+    cropping, rng = training.Cropping(turned_share=0, sideways_share=0.3), np.random.default_rng(0)
+    crops = (random_crop(pixels, word, 32, cropping, rng) for _ in range(600))
+    sizes = np.array([np.ptp(region.polygon, 0) for _, regions in crops for region in regions])
+    assert (sizes[:, 1] > sizes[:, 0]).mean() == pytest.approx(0.3, abs=0.05)
+
+
 def test_a_batch_depends_on_its_seed_and_step_alone(labelled_folder):
     def batches(seed):
         scenes = training.Scenes(

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from pictures import ious
+from pictures import ious, turned
 
 from keras_textdet import Detections
 from keras_textdet.datasets import read_dataset
@@ -10,11 +10,6 @@ from keras_textdet.datasets.labels import ignored_mask
 from keras_textdet.evaluation import score
 from keras_textdet.geometry import rbox
 from keras_textdet.geometry.polygons import axes, enclosing_quad, rectangle, side_lengths, to_shapes
-
-
-def turned(width, height, degrees, centre=(128, 128)):
-    level = rectangle(-width / 2, -height / 2, width / 2, height / 2)
-    return (level @ axes(np.radians(degrees)) + centre).astype(np.float32)
 
 
 def targets_for(*polygons, ignored=False):

@@ -1,4 +1,7 @@
+from functools import partial
+
 import numpy as np
+import pictures
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -8,12 +11,9 @@ from keras_textdet.datasets import read_dataset
 from keras_textdet.datasets.labels import ignored_mask
 from keras_textdet.evaluation import score
 from keras_textdet.geometry import HEADS, proposals, quad
-from keras_textdet.geometry.polygons import axes, rectangle
+from keras_textdet.geometry.polygons import rectangle
 
-
-def turned(length, height, degrees):
-    level = rectangle(-length / 2, -height / 2, length / 2, height / 2)
-    return (level @ axes(np.radians(degrees)) + 512).astype(np.float32)
+turned = partial(pictures.turned, centre=(512, 512))
 
 
 def targets_for(head, *polygons, stride=4):

@@ -8,8 +8,8 @@ from typing import Annotated
 import typer
 
 from keras_textdet.cli.options import parse_size
-from keras_textdet.export.exporter import SIDES, export_model
-from keras_textdet.export.settings import Precision, Target
+from keras_textdet.export.exporter import export_model
+from keras_textdet.export.settings import SIDES, Precision, Target
 
 
 def export(

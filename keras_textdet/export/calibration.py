@@ -24,7 +24,7 @@ def calibration_pictures(sources: Pictures, contract: Contract) -> list[Pixels]:
     if not found:
         raise ExportError("int8 needs calibration pictures; received none")
     chosen = np.linspace(0, len(found) - 1, min(len(found), MOST_PICTURES)).round().astype(int)
-    return [_framed(found[index], contract.frame) for index in chosen]
+    return [_framed(found[index], contract) for index in chosen]
 
 
 def model_inputs(pictures: Iterable[Pixels], size: Size | None) -> Iterator[Pixels]:
@@ -53,10 +53,10 @@ def _is_collection(sources: object) -> bool:
     return sources.ndim == 4 if isinstance(sources, np.ndarray) else isinstance(sources, Iterable)
 
 
-def _framed(source: PictureSource, frame: Size) -> Pixels:
+def _framed(source: PictureSource, contract: Contract) -> Pixels:
     picture = (
         next(read_pages(source)) if isinstance(source, str | os.PathLike) else open_picture(source)
     )
-    scale = min(1, max(frame[0] / max(picture.size), frame[1] / min(picture.size)))
+    scale = contract.fitting_scale(picture.size)
     width, height = (max(1, round(side * scale)) for side in picture.size)
     return picture.resized(width, height)[:LARGEST_TILE, :LARGEST_TILE]

@@ -12,9 +12,8 @@ from keras_textdet.arrays import Array, Maps, Pixels
 from keras_textdet.detections import Detections
 from keras_textdet.errors import ExportError
 from keras_textdet.export.settings import Precision
-from keras_textdet.geometry import HEADS
 from keras_textdet.geometry.polygons import to_shapes
-from keras_textdet.inference.scales import search
+from keras_textdet.inference.scales import decode, search
 from keras_textdet.media.pictures import Picture
 from keras_textdet.runtimes.contract import Contract, Runtime, Size
 from keras_textdet.runtimes.tiling import tiles
@@ -131,8 +130,7 @@ def _error(values: Array, expected: Array) -> float:
 
 
 def _boxes(maps: Maps, contract: Contract) -> Detections:
-    core_threshold = min(contract.threshold, contract.core_threshold)
-    found = Detections(*HEADS[contract.head].decode(maps, contract.stride, core_threshold))
+    found = Detections(*decode(maps, contract, contract.threshold))
     return found[found.scores >= contract.threshold - SCORE_SLACK]
 
 

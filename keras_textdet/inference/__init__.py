@@ -1,1 +1,1 @@
-"""From a picture of any size to boxes: which scales to look at, and how to tile each."""
+"""From a picture of any size to boxes: which scales to look at, and how to combine them."""

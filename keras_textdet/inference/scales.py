@@ -10,12 +10,12 @@ from itertools import pairwise
 import numpy as np
 import shapely
 
-from keras_textdet.arrays import Array
+from keras_textdet.arrays import Array, Maps, Quads
 from keras_textdet.detections import Detections
 from keras_textdet.geometry import HEADS
 from keras_textdet.geometry.polygons import side_lengths
 from keras_textdet.media.pictures import Picture
-from keras_textdet.runtimes.contract import Runtime
+from keras_textdet.runtimes.contract import Contract, Runtime
 from keras_textdet.runtimes.tiling import run_tiled
 
 # Sizes are thicknesses of words, in pixels as the network sees them.
@@ -50,8 +50,7 @@ def search(
     if max_side:
         return _combine([look(min(1, max_side / longer))], threshold)
 
-    frame = runtime.contract.frame
-    fitting = min(1, max(frame[0] / longer, frame[1] / shorter))
+    frame, fitting = runtime.contract.frame, runtime.contract.fitting_scale(picture.size)
     # Only a picture well under the frame's size is worth enlarging.
     closest = 2 if 3 * longer * shorter <= frame[0] * frame[1] else 1
     closest = min(closest, (MOST_PIXELS / (longer * shorter)) ** 0.5)
@@ -67,12 +66,17 @@ def search(
 def _look(runtime: Runtime, picture: Picture, threshold: float, scale: float) -> Look:
     width, height = (max(1, round(side * scale)) for side in picture.size)
     maps = run_tiled(runtime, picture.resized(width, height))
-    contract = runtime.contract
-    core_threshold = min(threshold, contract.core_threshold)
-    quads, scores = HEADS[contract.head].decode(maps, contract.stride, core_threshold)
+    quads, scores = decode(maps, runtime.contract, threshold)
     quads = (quads * np.divide(picture.size, (width, height))).clip(0, picture.size)
     keep = (scores >= min(threshold, HINT_THRESHOLD)) & (side_lengths(quads).min(1) * scale >= 2)
     return Look(scale, Detections(quads[keep], scores[keep]))
+
+
+def decode(maps: Maps, contract: Contract, threshold: float) -> tuple[Quads, Array]:
+    """Every quad and its score. A low threshold also lets fainter cells make boxes."""
+    core_threshold = min(threshold, contract.core_threshold)
+    quads, scores = HEADS[contract.head].decode(maps, contract.stride, core_threshold)
+    return quads, scores
 
 
 def _has_small_text(look: Look) -> bool:

@@ -45,6 +45,10 @@ class Contract:
     def from_json(cls, text: str | bytes) -> "Contract":
         return cls.from_stored(json.loads(text))
 
+    def fitting_scale(self, size: Size) -> float:
+        """That at which a picture just covers the frame on one side. It never enlarges."""
+        return min(1, max(self.frame[0] / max(size), self.frame[1] / min(size)))
+
     def to_json(self) -> str:
         return json.dumps(asdict(self))
 

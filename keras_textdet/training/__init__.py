@@ -8,6 +8,7 @@ from keras_textdet.training.photo_cache import PhotoCache
 from keras_textdet.training.pipeline import dataset
 from keras_textdet.training.scenes import Fonts, SceneGenerator
 from keras_textdet.training.sources import Draw, FalseAlarms, Photos, Scenes, Source
+from keras_textdet.training.splitting import split_into_words
 
 __all__ = [
     "Cropping",
@@ -23,4 +24,5 @@ __all__ = [
     "dataset",
     "joined_into_lines",
     "relight",
+    "split_into_words",
 ]

@@ -21,6 +21,7 @@ class Cropping:
     turned_share: float = 0.04  # by any angle at all
     near_text_share: float = 0.75
     height: tuple[float, float] = (1.0, 1.0)  # a further scale, of the height alone
+    sideways_share: float = 0.0  # by a right angle, besides those turned by any
 
 
 def random_crop(
@@ -54,8 +55,10 @@ def _random_distortion(cropping: Cropping, rng: np.random.Generator) -> Array:
     scale = np.exp(rng.uniform(*np.log(cropping.scale)))
     stretch = cropping.stretch ** rng.uniform(-0.5, 0.5)
     degrees = rng.triangular(-1, 0, 1) * cropping.degrees
-    if rng.random() < cropping.turned_share:
+    if (luck := rng.random()) < cropping.turned_share:
         degrees += rng.choice([90, 180, 270, rng.uniform(0, 360)])
+    elif luck < cropping.turned_share + cropping.sideways_share:
+        degrees += rng.choice([90, 270])
     sides = [stretch, rng.uniform(*cropping.height) / stretch]
     return cv2.getRotationMatrix2D((0, 0), degrees, scale)[:, :2] * sides
 
