@@ -29,6 +29,16 @@ def test_a_crops_labels_follow_its_pixels(seed):
     np.testing.assert_allclose(white.mean(0), label.centroid.coords[0], atol=0.5)
 
 
+@pytest.mark.parametrize("seed", range(12))
+def test_a_crop_of_a_word_in_a_corner_stays_inside_the_picture(seed):
+    pixels, word = np.full((300, 400, 3), 255, np.uint8), [Region(rectangle(370, 2, 398, 14))]
+    cropping = training.Cropping((0.2, 1), stretch=1, degrees=0, turned_share=0)
+    cropping = replace(cropping, sideways_share=0.5, near_text_share=1, filled_share=1)
+    crop, (region,) = random_crop(pixels, word, 128, cropping, np.random.default_rng(seed))
+    assert crop[1:-1, 1:-1].min() == 255
+    assert 0 <= region.polygon.min() < region.polygon.max() <= 128
+
+
 def test_the_share_of_crops_that_lie_sideways():
     pixels, word = np.zeros((64, 64, 3), np.uint8), [Region(rectangle(22, 29, 42, 35))]
     cropping, rng = training.Cropping(turned_share=0, sideways_share=0.3), np.random.default_rng(0)

@@ -22,6 +22,7 @@ class Cropping:
     near_text_share: float = 0.75
     height: tuple[float, float] = (1.0, 1.0)  # a further scale, of the height alone
     sideways_share: float = 0.0  # by a right angle, besides those turned by any
+    filled_share: float = 0.85  # kept inside the picture if it can be: blank margins teach little
 
 
 def random_crop(
@@ -33,7 +34,8 @@ def random_crop(
     focus: Polygon | None = None,
 ) -> tuple[Pixels, list[Region]]:
     """A square crop that shows `focus`, if given, and the regions in its own coordinates."""
-    linear = _random_distortion(cropping, rng)
+    filled, (height, width) = rng.random() < cropping.filled_share, pixels.shape[:2]
+    linear = _random_distortion(cropping, size / min(height, width) if filled else 0, rng)
     words = [region for region in regions if not region.ignored]
     if focus is None and words and rng.random() < cropping.near_text_share:
         focus = words[rng.integers(len(words))].polygon
@@ -43,6 +45,8 @@ def random_crop(
     else:
         anchor = rng.uniform(0.05, 0.95, 2) * pixels.shape[1::-1]
         landing = np.full(2, size / 2)
+    if filled:
+        anchor, landing = _slid_inside(anchor, landing, linear, (width, height), size)
     matrix = np.eye(3)
     matrix[:2, :2], matrix[:2, 2] = linear, landing - linear @ anchor
 
@@ -51,8 +55,17 @@ def random_crop(
     return _warp(pixels, matrix, size, rng.integers(0, 256, 3).tolist()), visible
 
 
-def _random_distortion(cropping: Cropping, rng: np.random.Generator) -> Array:
-    scale = np.exp(rng.uniform(*np.log(cropping.scale)))
+def _slid_inside(
+    anchor: Array, landing: Array, linear: Array, picture: tuple[int, int], size: int
+) -> tuple[Array, Array]:
+    """The crop's centre, in the picture and in itself, moved just enough to clear the edges."""
+    inverse, middle = np.linalg.inv(linear), np.full(2, size / 2)
+    reach = np.minimum(abs(inverse).max(1) * size / 2, np.divide(picture, 2))
+    return np.clip(anchor + inverse @ (middle - landing), reach, picture - reach), middle
+
+
+def _random_distortion(cropping: Cropping, least_scale: float, rng: np.random.Generator) -> Array:
+    scale = np.exp(rng.uniform(*np.log([np.clip(least_scale, *cropping.scale), cropping.scale[1]])))
     stretch = cropping.stretch ** rng.uniform(-0.5, 0.5)
     degrees = rng.triangular(-1, 0, 1) * cropping.degrees
     if (luck := rng.random()) < cropping.turned_share:
