@@ -17,7 +17,6 @@ from keras_textdet.errors import ExportError, MissingExtraError, OutputError
 from keras_textdet.export import export_model, exporter
 from keras_textdet.export.calibration import MOST_PICTURES, calibration_pictures
 from keras_textdet.export.check import check_maps
-from keras_textdet.export.onnx_int8 import in_seven_bits
 from keras_textdet.export.rewrites import for_inference
 from keras_textdet.export.upsampling import shapeless_upsampling
 from keras_textdet.runtimes import open_runtime
@@ -79,14 +78,13 @@ def test_xnnpack_keeps_the_convolutions_at_a_new_size(name, precision):
     assert len(resized) < len(convolutions) / 4
 
 
-def test_rounding_stored_weights_to_seven_bits_keeps_their_gain():
-    levels = np.random.default_rng(0).laplace(0, 10, (8, 64, 3, 3)).round()
-    levels[:, 0, 0, 0], levels[7] = 127, 0
-    kernel = (levels * 0.003).astype(np.float32)
-    rounded = in_seven_bits(kernel)
-    np.testing.assert_allclose((rounded * kernel).sum(), (kernel**2).sum(), rtol=1e-4)
-    assert len(np.unique(rounded[0])) <= 129
-    assert abs(rounded - kernel).max() < 0.03
+def test_onnx_int8_has_seven_bits_in_its_first_kernel_alone():
+    graph = onnx.load(exported("edge", "onnx", "int8").path).graph
+    stored = {tensor.name: onnx.numpy_helper.to_array(tensor) for tensor in graph.initializer}
+    source = {node.output[0]: node.input[0] for node in graph.node if node.input}
+    kernels = [stored[source[node.input[1]]] for node in graph.node if node.op_type == "Conv"]
+    first, *others = (abs(kernel.astype(int)).max() for kernel in kernels)
+    assert (first, set(others)) == (64, {127})
 
 
 def test_a_fixed_size_still_takes_any_picture(sign):

@@ -46,7 +46,8 @@ def export_onnx(
             graph = convert_float_to_float16(graph, keep_io_types=True)
             OnnxModel.graph_topological_sort(graph.graph)  # its casts are appended out of order
         elif precision == "int8":
-            graph = quantised(graph, model_inputs(calibration, _input_size(graph)), for_tensorrt)
+            batches = list(model_inputs(calibration, _input_size(graph)))
+            graph = quantised(graph, batches, for_tensorrt)
     onnx.helper.set_model_props(graph, metadata)
     path.write_bytes(graph.SerializeToString())
 

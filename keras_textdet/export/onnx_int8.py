@@ -1,20 +1,18 @@
 """A float ONNX graph in int8, laid out for CPUs or for TensorRT."""
 
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Sequence
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 import onnx
+import onnxruntime
 from onnxruntime.quantization import QuantType, quantize_static
 
 from keras_textdet.arrays import Array, Pixels
 
-# Unsigned activations let ONNX Runtime fuse each ReLU into an integer convolution. Weights keep to
-# 7 bits, since full ones overflow on x86 processors without VNNI.
-CPU_INT8: dict[str, Any] = {"activation_type": QuantType.QUInt8, "reduce_range": True}
 # TensorRT takes only symmetric ranges and float biases, and fuses best with just the inputs marked.
 TENSORRT_INT8: dict[str, Any] = {
     "op_types_to_quantize": ["Conv"],
@@ -24,41 +22,56 @@ TENSORRT_INT8: dict[str, Any] = {
         "OpTypesToExcludeOutputQuantization": ["Conv"],
     },
 }
-SEVEN_BIT_LEVELS = 64  # on each side of zero
+OUTLIER_SHARE = 1e-4
+FEWEST_CHANNELS_TO_CLIP = 16  # pixels and maps keep their whole range
+SAMPLING_STEP = 7
 
 
 def quantised(
-    graph: onnx.ModelProto, batches: Iterator[Pixels], for_tensorrt: bool
+    graph: onnx.ModelProto, batches: Sequence[Pixels], for_tensorrt: bool
 ) -> onnx.ModelProto:
-    if not for_tensorrt:
-        _round_kernels(graph)
     feeds = ({"pixels": batch} for batch in batches)
     reader: Any = SimpleNamespace(get_next=lambda: next(feeds, None))
+    settings = TENSORRT_INT8 if for_tensorrt else _for_cpus(graph, batches)
     with tempfile.TemporaryDirectory() as folder:
         source, result = Path(folder, "float.onnx"), Path(folder, "int8.onnx")
         onnx.save(graph, source)
-        settings = TENSORRT_INT8 if for_tensorrt else CPU_INT8
         quantize_static(source, result, reader, per_channel=True, **settings)
         return onnx.load(result)
 
 
-def in_seven_bits(kernel: Array) -> Array:
-    """Rounds each filter, and scales it so that rounding leaves its gain as it was.
+def _for_cpus(graph: onnx.ModelProto, batches: Sequence[Pixels]) -> dict[str, Any]:
+    """Unsigned activations let ONNX Runtime fuse each ReLU into an integer convolution.
 
-    Weights that were stored in 8 bits mostly round outwards, which adds up over a deep network.
+    On x86 without VNNI, two large weights on two large inputs overflow. Pixels are often that
+    large, so the first kernel keeps to 7 bits.
     """
-    filters = kernel.reshape(len(kernel), -1).astype(np.float64)
-    steps = abs(filters).max(1, keepdims=True).clip(1e-30) / SEVEN_BIT_LEVELS
-    levels = np.rint(filters / steps)
-    steps = (filters**2).sum(1, keepdims=True) / (levels * filters).sum(1, keepdims=True).clip(
-        1e-30
+    first = next(node for node in graph.graph.node if node.op_type == "Conv")
+    overrides: dict[str, Any] = {first.input[1]: [{"axis": 0, "reduce_range": True}]}
+    for name, (least, most) in _usual_ranges(graph, batches).items():
+        overrides[name] = [{"rmin": np.array(least), "rmax": np.array(most)}]
+    options = {"TensorQuantOverrides": overrides}
+    return {"activation_type": QuantType.QUInt8, "extra_options": options}
+
+
+def _usual_ranges(graph: onnx.ModelProto, batches: Sequence[Pixels]) -> dict[str, Array]:
+    """What holds all but the outliers of each feature map, in every picture.
+
+    In a ResNet a few values are ten times the rest, which would be left with a handful of levels.
+    """
+    probe = onnx.load_from_string(graph.SerializeToString())
+    before_relu = {node.input[0] for node in graph.graph.node if node.op_type == "Relu"}
+    outputs = (node.output[0] for node in graph.graph.node if node.op_type in ("Conv", "Relu"))
+    names = [name for name in outputs if name not in before_relu]
+    probe.graph.output.extend(map(onnx.helper.make_empty_tensor_value_info, names))
+    session = onnxruntime.InferenceSession(
+        probe.SerializeToString(), None, ["CPUExecutionProvider"]
     )
-    return (levels * steps).reshape(kernel.shape).astype(kernel.dtype)
-
-
-def _round_kernels(graph: onnx.ModelProto) -> None:
-    names = {node.input[1] for node in graph.graph.node if node.op_type == "Conv"}
-    for tensor in graph.graph.initializer:
-        if tensor.name in names:
-            rounded = in_seven_bits(onnx.numpy_helper.to_array(tensor))
-            tensor.CopyFrom(onnx.numpy_helper.from_array(rounded, tensor.name))
+    ends: dict[str, list[Array]] = {}
+    for batch in batches:
+        for name, values in zip(names, session.run(names, {"pixels": batch}), strict=True):
+            if values.shape[1] >= FEWEST_CHANNELS_TO_CLIP:
+                sample = values.ravel()[::SAMPLING_STEP]
+                shares = OUTLIER_SHARE, 1 - OUTLIER_SHARE
+                ends.setdefault(name, []).append(np.quantile(sample, shares))
+    return {name: np.array([np.min(each), np.max(each)], np.float32) for name, each in ends.items()}
