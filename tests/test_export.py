@@ -17,6 +17,7 @@ from keras_textdet.errors import ExportError, MissingExtraError, OutputError
 from keras_textdet.export import export_model, exporter
 from keras_textdet.export.calibration import MOST_PICTURES, calibration_pictures
 from keras_textdet.export.check import check_maps
+from keras_textdet.export.ranges import usual_ranges
 from keras_textdet.export.rewrites import for_inference
 from keras_textdet.export.upsampling import shapeless_upsampling
 from keras_textdet.runtimes import open_runtime
@@ -85,6 +86,14 @@ def test_onnx_int8_has_seven_bits_in_its_first_kernel_alone():
     kernels = [stored[source[node.input[1]]] for node in graph.node if node.op_type == "Conv"]
     first, *others = (abs(kernel.astype(int)).max() for kernel in kernels)
     assert (first, set(others)) == (64, {127})
+
+
+def test_ranges_hold_every_picture_but_not_its_outliers():
+    calm, lively = (np.random.default_rng(0).uniform(0, most, (1, 90, 90, 32)) for most in (1, 3))
+    calm[0, 0, 0, :8] = 50
+    ranges = usual_ranges([("a", calm), ("a", lively), ("map", calm[..., :4])], -1)
+    assert list(ranges) == ["a"]
+    np.testing.assert_allclose(ranges["a"], [0, 3], atol=0.01)
 
 
 def test_a_fixed_size_still_takes_any_picture(sign):

@@ -1,7 +1,7 @@
 """A float ONNX graph in int8, laid out for CPUs or for TensorRT."""
 
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
@@ -12,6 +12,7 @@ import onnxruntime
 from onnxruntime.quantization import QuantType, quantize_static
 
 from keras_textdet.arrays import Array, Pixels
+from keras_textdet.export.ranges import usual_ranges
 
 # TensorRT takes only symmetric ranges and float biases, and fuses best with just the inputs marked.
 TENSORRT_INT8: dict[str, Any] = {
@@ -22,9 +23,6 @@ TENSORRT_INT8: dict[str, Any] = {
         "OpTypesToExcludeOutputQuantization": ["Conv"],
     },
 }
-OUTLIER_SHARE = 1e-4
-FEWEST_CHANNELS_TO_CLIP = 16  # pixels and maps keep their whole range
-SAMPLING_STEP = 7
 
 
 def quantised(
@@ -48,17 +46,13 @@ def _for_cpus(graph: onnx.ModelProto, batches: Sequence[Pixels]) -> dict[str, An
     """
     first = next(node for node in graph.graph.node if node.op_type == "Conv")
     overrides: dict[str, Any] = {first.input[1]: [{"axis": 0, "reduce_range": True}]}
-    for name, (least, most) in _usual_ranges(graph, batches).items():
+    for name, (least, most) in usual_ranges(_features(graph, batches), 1).items():
         overrides[name] = [{"rmin": np.array(least), "rmax": np.array(most)}]
     options = {"TensorQuantOverrides": overrides}
     return {"activation_type": QuantType.QUInt8, "extra_options": options}
 
 
-def _usual_ranges(graph: onnx.ModelProto, batches: Sequence[Pixels]) -> dict[str, Array]:
-    """What holds all but the outliers of each feature map, in every picture.
-
-    In a ResNet a few values are ten times the rest, which would be left with a handful of levels.
-    """
+def _features(graph: onnx.ModelProto, batches: Sequence[Pixels]) -> Iterator[tuple[str, Array]]:
     probe = onnx.load_from_string(graph.SerializeToString())
     before_relu = {node.input[0] for node in graph.graph.node if node.op_type == "Relu"}
     outputs = (node.output[0] for node in graph.graph.node if node.op_type in ("Conv", "Relu"))
@@ -67,11 +61,5 @@ def _usual_ranges(graph: onnx.ModelProto, batches: Sequence[Pixels]) -> dict[str
     session = onnxruntime.InferenceSession(
         probe.SerializeToString(), None, ["CPUExecutionProvider"]
     )
-    ends: dict[str, list[Array]] = {}
     for batch in batches:
-        for name, values in zip(names, session.run(names, {"pixels": batch}), strict=True):
-            if values.shape[1] >= FEWEST_CHANNELS_TO_CLIP:
-                sample = values.ravel()[::SAMPLING_STEP]
-                shares = OUTLIER_SHARE, 1 - OUTLIER_SHARE
-                ends.setdefault(name, []).append(np.quantile(sample, shares))
-    return {name: np.array([np.min(each), np.max(each)], np.float32) for name, each in ends.items()}
+        yield from zip(names, session.run(names, {"pixels": batch}), strict=True)

@@ -34,6 +34,7 @@ def export_tflite(
 
     from keras_textdet.export.rewrites import for_inference
     from keras_textdet.export.signatures import maps_function, save_signatures
+    from keras_textdet.export.tflite_ranges import without_outliers
 
     is_int8 = precision == "int8"
     if is_int8 and not len(calibration):
@@ -56,7 +57,8 @@ def export_tflite(
                 [batch.astype(np.float32)]
                 for batch in model_inputs((_FULL_RANGE, *calibration), size)
             )
-        content = io.BytesIO(converter.convert())
+        with without_outliers(model_inputs(calibration, size)):
+            content = io.BytesIO(converter.convert())
     with zipfile.ZipFile(content, "a") as associated_files:
         entry = zipfile.ZipInfo(CONTRACT_FILE)  # undated, so that equal models give equal files
         associated_files.writestr(entry, model.contract.to_json())
