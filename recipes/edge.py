@@ -19,8 +19,8 @@ parser.add_argument("--muon", action="store_const", const=True, help="in place o
 parser.add_argument("--freeze", help="a regular expression for the layers not to train")
 args = parser.parse_args()
 
-# Words upside down are found with little teaching, but words on their side need a lot.
-turning = training.Cropping(turned_share=0.1, sideways_share=0.3)
+# A detector that sees a hint of sideways words looks again, at the picture turned.
+turning = training.Cropping(turned_share=0.16, sideways_share=0.06)
 real = [
     (*read_dataset(folder).split(), weight, replace(turning, scale=scale))
     for folder, weight, scale in (
@@ -46,7 +46,7 @@ for photos, _, weight, cropping in real:
         sources[training.FalseAlarms(photos, miner, cropping, cache)] = weight / 5
 if args.scenes:
     generator = training.SceneGenerator((640, 640), backgrounds=backgrounds, photos=cache)
-    cropping = replace(SCENE_CROPPING, scale=(0.65, 1.3), sideways_share=0.25)
+    cropping = replace(SCENE_CROPPING, scale=(0.65, 1.3), sideways_share=0.1)
     sources[training.Scenes(generator, args.seed, cropping)] = 0.25
 
 with distribution.scope():

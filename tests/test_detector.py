@@ -14,7 +14,8 @@ from keras_textdet import Detections, Detector
 from keras_textdet.datasets import read_dataset
 from keras_textdet.errors import ModelError
 from keras_textdet.evaluation import predict, score
-from keras_textdet.geometry.polygons import side_lengths
+from keras_textdet.geometry.polygons import rectangle, side_lengths
+from keras_textdet.inference.scales import Look, _combine
 from keras_textdet.runtimes.contract import Contract
 from keras_textdet.runtimes.tflite import CONTRACT_FILE
 from keras_textdet.runtimes.tiling import run_tiled
@@ -43,6 +44,29 @@ def test_boxes_are_in_the_pictures_own_pixels(detector, sign, zoom):
     image, boxes = sign
     resized = image.resize((round(480 * zoom), round(320 * zoom)), Image.Resampling.BICUBIC)
     assert_same_boxes(detector(resized).quads, boxes * zoom, 0.5)
+
+
+@pytest.mark.parametrize("quarter_turns", [1, 2, 3])
+def test_a_turned_picture_gives_the_same_words(detector, sign, quarter_turns):
+    pixels, boxes = np.array(sign[0]), sign[1]
+    for _ in range(quarter_turns):
+        boxes = np.stack([boxes[..., 1], pixels.shape[1] - boxes[..., 0]], -1)
+        pixels = np.rot90(pixels)
+    quads = detector(pixels).quads
+    assert len(quads) == len(boxes)
+    assert ious(quads[:, None], boxes).max(0).min() > 0.55
+    assert (quads.sum(2).argmin(1) == 0).all()  # still from the top left
+    assert shapely.is_ccw(shapely.linearrings(quads)).all()  # clockwise, with y downwards
+
+
+def test_a_large_word_replaces_its_pieces_and_spares_small_words():
+    piece, small, word = (
+        rectangle(0, 0, 90, 90),
+        rectangle(100, 80, 200, 95),
+        rectangle(0, 0, 400, 100),
+    )
+    looks = [Look(1, Detections([piece, small], [1, 1])), Look(0.5, Detections([word], [1]))]
+    assert _combine(looks, 0.5) == Detections([small, word], [1, 1])
 
 
 def test_a_word_that_fills_twelve_megapixels(detector):

@@ -152,6 +152,20 @@ def test_served_boxes_are_the_detectors_at_every_scale():
         assert not scores[count:].any()
 
 
+@pytest.mark.parametrize("quarter_turns", [1, 3])
+def test_served_boxes_are_the_detectors_for_sideways_text(quarter_turns):
+    file = encoded(np.rot90(SIGN, quarter_turns))
+    (served,), found = serve("edge", [file])["quads"], saved_model_detector("edge")(file).quads
+    assert len(served) == len(found) == 5
+    assert abs(served[:, None] - found).max((2, 3)).min(0).max() < 1
+
+
+def test_a_served_large_word_spares_small_ones_under_it():
+    covers = tf.constant([rectangle(0, 0, 400, 100)], tf.float64)
+    quads = tf.constant([rectangle(0, 0, 90, 90), rectangle(100, 80, 200, 95)], tf.float64)
+    assert scales._covered(quads, covers).numpy().tolist() == [1, 0]
+
+
 def test_served_proposals_are_the_detectors():
     image = Image.new("L", (700, 400), 255)
     for line in ((40, 60, 500, 60), (60, 160, 600, 230), (300, 340, 420, 340)):

@@ -38,37 +38,65 @@ def searcher(network: Any, contract: Contract) -> Callable[[tf.Tensor], tf.Tenso
     if contract.head not in HEADS:
         raise ExportError(f"the head {contract.head!r} has no decoder in export/serving")
     signature = [tf.TensorSpec([None, None, 3], tf.uint8), tf.TensorSpec([], tf.float64)]
-    # A function of its own, so that the graph holds it once however often it is called.
-    look = tf.function(lambda pixels, scale: _look(network, contract, pixels, scale), signature)
-    return partial(_search, look, contract)
+    # Functions of their own, so that the graph holds each once however often it is called.
+    look = tf.function(
+        lambda pixels, scale, turned: _look(network, contract, pixels, scale, turned),
+        [*signature, tf.TensorSpec([], tf.bool)],
+    )
+    level = tf.function(lambda pixels, scale: _level_look(look, contract, pixels, scale), signature)
+    return partial(_search, level, contract)
 
 
 def _search(look: Any, contract: Contract, pixels: tf.Tensor) -> tf.Tensor:
     sides, frame, one = real(tf.shape(pixels)[:2]), contract.frame, real(1)
     longer, shorter = tf.reduce_max(sides), tf.reduce_min(sides)
     fitting = tf.minimum(one, tf.maximum(frame[0] / longer, frame[1] / shorter))
-    closest = tf.where(3 * longer * shorter <= frame[0] * frame[1], 2 * one, one)
+    room = scales.MOST_FRAMES_ENLARGED * frame[0] * frame[1] / (longer * shorter)
+    closest = tf.clip_by_value(room**0.5, 1, 2)
     closest = tf.minimum(closest, (scales.MOST_PIXELS / (longer * shorter)) ** 0.5)
 
     looked = tf.maximum(fitting, scales.SMALLEST_FIRST_SCALE)[None]  # from close to distant
     boxes = look(pixels, looked[0])
-    while looked[0] < 0.8 * closest and _has_small_text(_found_at(boxes, looked[0])):
+    while looked[0] < 0.8 * closest and _has_small_text(boxes, looked[0]):
         tf.autograph.experimental.set_loop_options(shape_invariants=[(looked, ANY_LENGTH)])
         looked = tf.concat([[tf.minimum(2 * looked[0], closest)], looked], 0)
         boxes = tf.concat([boxes, look(pixels, looked[0])], 0)
     while looked[-1] > 1.5 * fitting or _may_have_large_text(boxes, looked[-1], shorter):
         tf.autograph.experimental.set_loop_options(shape_invariants=[(looked, ANY_LENGTH)])
-        looked = tf.concat([looked, [looked[-1] / scales.STEP_BACK]], 0)
+        is_large = _has_large_text(boxes, looked[-1])
+        step = real(tf.where(is_large, scales.SHORT_STEP_BACK, scales.STEP_BACK))
+        looked = tf.concat([looked, [looked[-1] / step]], 0)
         boxes = tf.concat([boxes, look(pixels, looked[-1])], 0)
     return _combine(boxes[scores_of(boxes) >= contract.threshold], looked)
 
 
-def _look(network: Any, contract: Contract, pixels: tf.Tensor, scale: tf.Tensor) -> tf.Tensor:
+def _level_look(look: Any, contract: Contract, pixels: tf.Tensor, scale: tf.Tensor) -> tf.Tensor:
+    def sureness(boxes: tf.Tensor) -> tf.Tensor:
+        return tf.reduce_sum(tf.maximum(scores_of(boxes) - contract.threshold, 0))
+
+    boxes = look(pixels, scale, False)
+    sides = side_lengths(quads_of(boxes))
+    wide, tall = tf.unstack(tf.reduce_sum(real(sides > scales.ELONGATED * sides[:, ::-1]), 0), 2)
+    if tall > wide:
+        turned = look(pixels, scale, True)
+        if sureness(turned) > sureness(boxes):
+            boxes = turned
+    return boxes
+
+
+def _look(
+    network: Any, contract: Contract, pixels: tf.Tensor, scale: tf.Tensor, turned: tf.Tensor
+) -> tf.Tensor:
     sides = real(tf.shape(pixels)[:2])
     seen = tf.maximum(tf.round(sides * scale), 1)
-    maps = run_tiled(network, resize(pixels, tf.cast(seen, tf.int32)), contract.stride)
+    pixels = resize(pixels, tf.cast(seen, tf.int32))
+    if turned:
+        pixels = tf.image.rot90(pixels)
+    maps = run_tiled(network, pixels, contract.stride)
     core_threshold = min(contract.threshold, contract.core_threshold)
     quads, scores = HEADS[contract.head].decode(maps, contract.stride, core_threshold)
+    if turned:
+        quads = tf.roll(tf.stack([seen[1] - quads[..., 1], quads[..., 0]], -1), 1, 1)
     quads = tf.minimum(tf.maximum(quads * (sides / seen)[::-1], 0), sides[::-1])
     rest = tf.stack([scores, tf.fill(tf.shape(scores), scale)], 1)
     boxes = tf.concat([tf.reshape(quads, [-1, 8]), rest], 1)
@@ -84,15 +112,19 @@ def _thicknesses(boxes: tf.Tensor, scale: tf.Tensor) -> tf.Tensor:
     return tf.reduce_min(side_lengths(quads_of(boxes)), 1) * scale
 
 
-def _has_small_text(boxes: tf.Tensor) -> tf.Tensor:
-    small = real(_thicknesses(boxes, boxes[:, -1]) < scales.SMALL_TEXT)
+def _has_small_text(boxes: tf.Tensor, scale: tf.Tensor) -> tf.Tensor:
+    limit = real(tf.where(scale < 1, scales.SMALL_TEXT, scales.SMALL_TEXT_AT_FULL_SIZE))
+    small = real(_thicknesses(_found_at(boxes, scale), scale) < limit)
     return tf.reduce_sum(small) >= tf.maximum(0.25 * real(tf.size(small)), 3)
 
 
 def _may_have_large_text(boxes: tf.Tensor, scale: tf.Tensor, shorter_side: tf.Tensor) -> tf.Tensor:
-    thicknesses = _thicknesses(_found_at(boxes, scale), scale)
-    hinted = (tf.size(thicknesses) == 0) | tf.reduce_any(thicknesses >= scales.HINT_OF_LARGE_TEXT)
+    hinted = (tf.size(_found_at(boxes, scale)) == 0) | _has_large_text(boxes, scale)
     return hinted & (shorter_side * scale >= 1.5 * scales.LARGE_TEXT)
+
+
+def _has_large_text(boxes: tf.Tensor, scale: tf.Tensor) -> tf.Tensor:
+    return tf.reduce_any(_thicknesses(_found_at(boxes, scale), scale) >= scales.HINT_OF_LARGE_TEXT)
 
 
 def _combine(boxes: tf.Tensor, looked: tf.Tensor) -> tf.Tensor:
@@ -106,12 +138,15 @@ def _combine(boxes: tf.Tensor, looked: tf.Tensor) -> tf.Tensor:
 
 
 def _covered(quads: tf.Tensor, covers: tf.Tensor) -> tf.Tensor:
-    """The share of each quad that lies under any of `covers`, which run clockwise."""
+    """The share of each quad that lies under clockwise `covers` of which it could be a piece."""
     u, v = (np.outer([1, SAMPLE_STEP], range(SAMPLES)) % SAMPLES + 0.5) / SAMPLES
     blend = tf.constant(np.stack([(1 - u) * (1 - v), u * (1 - v), u * v, (1 - u) * v], -1))
     points = (blend @ quads)[:, :, None]
     inside = tf.zeros(tf.shape(points)[:2], tf.bool)
+    thicknesses = tf.reduce_min(side_lengths(quads), 1, keepdims=True)
     for cover in covers:
+        thinnest = scales.THINNEST_PIECE * tf.reduce_min(side_lengths(cover[None]))
         edges, offsets = tf.roll(cover, -1, 0) - cover, points - cover
-        inside |= tf.reduce_all(edges[:, 0] * offsets[..., 1] >= edges[:, 1] * offsets[..., 0], -1)
+        under = tf.reduce_all(edges[:, 0] * offsets[..., 1] >= edges[:, 1] * offsets[..., 0], -1)
+        inside |= under & (thicknesses >= thinnest)
     return tf.reduce_mean(real(inside), 1)
