@@ -9,6 +9,7 @@ import numpy as np
 
 from keras_textdet import Detector, create_model, load_model, training
 from keras_textdet.datasets import read_dataset
+from keras_textdet.evaluation import predict, score
 from keras_textdet.export import export_tflite
 from keras_textdet.training.batches import Batches
 from keras_textdet.training.thresholds import best_threshold
@@ -22,6 +23,7 @@ parser.add_argument("name", choices=CARDS)
 parser.add_argument("model", help="a run's model.keras")
 parser.add_argument("datasets", nargs="+", help="training halves, to calibrate and validate on")
 parser.add_argument("--out", type=Path, help="a folder, in place of the package's own")
+parser.add_argument("--threshold", type=float, help="in place of the one with the best F by IoU")
 args = parser.parse_args()
 
 card, trained = CARDS[args.name], load_model(args.model)
@@ -46,7 +48,9 @@ def write() -> Detector:
     return Detector(tflite)
 
 
-threshold, scores = best_threshold(write(), [held_out for _, held_out in splits], THRESHOLDS)
+validation = [held_out for _, held_out in splits]
+threshold = args.threshold or best_threshold(write(), validation, THRESHOLDS)[0]
 model.contract = replace(model.contract, threshold=threshold)
-write()
+detector = write()
+scores = [score(photos, predict(detector, photos)).f for photos in validation]
 print(f"{args.name}: threshold {threshold}, mean validation F {fmean(scores):.3f}")
