@@ -36,7 +36,7 @@ class Counted(training.Photos):
 photos = read_dataset(folder)
 run = Run(out, [photos], validations=1, **json.loads(budget))
 with distribution.scope():
-    model = tiny_model(keras.optimizers.SGD(0.05, momentum=0.9))
+    model = tiny_model(keras.optimizers.SGD(0.02, momentum=0.9))  # a higher rate magnifies rounding
 batches = training.dataset({Counted(photos): 1}, model, crop_size=128, batch_size=8)
 model.fit(batches, **run.fit_options())
 print(json.dumps({

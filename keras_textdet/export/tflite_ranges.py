@@ -1,5 +1,6 @@
 """Narrower int8 ranges for TFLite's converter, which knows only the extremes of each tensor."""
 
+import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -35,7 +36,8 @@ def without_outliers(batches: Iterable[Pixels]) -> Iterator[None]:
 def _features(
     model: bytes, tensors: list[int], batches: Iterable[Pixels]
 ) -> Iterator[tuple[int, Array]]:
-    interpreter = Interpreter(model_content=model, experimental_preserve_all_tensors=True)
+    with warnings.catch_warnings(action="ignore"):  # that keeping every tensor takes memory
+        interpreter = Interpreter(model_content=model, experimental_preserve_all_tensors=True)
     pixels = interpreter.get_input_details()[0]["index"]
     for batch in batches:
         interpreter.resize_tensor_input(pixels, batch.shape)
