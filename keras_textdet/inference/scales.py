@@ -133,6 +133,7 @@ def _covered(quads: Quads, covers: Quads) -> Array:
     """The share of each quad that lies under those `covers` of which it could be a piece."""
     thicknesses, cover_thicknesses = side_lengths(quads).min(1), side_lengths(covers).min(1)
     could_be_piece = thicknesses[:, None] >= THINNEST_PIECE * cover_thicknesses
-    cover = shapely.union_all(np.where(could_be_piece, shapely.polygons(covers), None), axis=1)
-    shapes = shapely.polygons(quads)
+    shapes, cover_shapes = shapely.polygons(quads), shapely.polygons(covers)
+    touches = shapely.intersects(shapes[:, None], cover_shapes)  # so that each union is of a few
+    cover = shapely.union_all(np.where(could_be_piece & touches, cover_shapes, None), axis=1)
     return shapely.area(shapely.intersection(shapes, cover)) / shapely.area(shapes)
