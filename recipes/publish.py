@@ -3,15 +3,14 @@
 import argparse
 from dataclasses import replace
 from pathlib import Path
-from statistics import fmean
 
 import numpy as np
 
-from keras_textdet import Detector, create_model, load_model, training
+from keras_textdet import Detector, create_model, load_model
 from keras_textdet.datasets import read_dataset
-from keras_textdet.evaluation import predict, score
 from keras_textdet.export import export_tflite
-from keras_textdet.training.batches import Batches
+from keras_textdet.export.calibration import calibration_pictures
+from keras_textdet.models.channels import fill
 from keras_textdet.training.thresholds import best_threshold
 from keras_textdet.zoo import CARDS
 from keras_textdet.zoo.float_weights import is_large, load_float_weights, save_float_weights
@@ -33,10 +32,11 @@ weights, tflite = folder / card.float_weights.name, folder / card.tflite.name
 splits = [read_dataset(source, trained.contract.unit).split() for source in args.datasets]
 
 model = create_model(args.name, weights=None)
-save_float_weights(trained, weights)
+fill(model, trained)
+save_float_weights(model, weights)
 load_float_weights(model, weights)  # rounded, as users will have them
-sources = {training.Photos(photos): 1 for photos, _ in splits}
-calibration = list(Batches(sources, model.contract, crop_size=384, batch_size=48)(0)[0])
+paths = [photo.path for photos, _ in splits for photo in photos]
+calibration = calibration_pictures(paths, model.contract)
 
 
 def write() -> Detector:
@@ -51,6 +51,5 @@ def write() -> Detector:
 validation = [held_out for _, held_out in splits]
 threshold = args.threshold or best_threshold(write(), validation, THRESHOLDS)[0]
 model.contract = replace(model.contract, threshold=threshold)
-detector = write()
-scores = [score(photos, predict(detector, photos)).f for photos in validation]
-print(f"{args.name}: threshold {threshold}, mean validation F {fmean(scores):.3f}")
+write()
+print(f"{args.name}: threshold {threshold}, in {folder}")

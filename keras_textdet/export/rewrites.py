@@ -9,6 +9,7 @@ from keras import layers
 from keras_textdet.export.upsampling import shapeless_upsampling
 from keras_textdet.layers.nesting import named_layers
 from keras_textdet.models import TextModel
+from keras_textdet.models.channels import narrowed, only_reader
 
 MID_GREY = 114.0
 
@@ -25,7 +26,7 @@ def for_inference(model: TextModel, *, grey_rim: bool = False) -> keras.Model:
     With `grey_rim`, the first convolution pads with grey and not ImageNet's mean colour. That
     changes the maps a little at the picture's edges, and makes int8 much faster.
     """
-    model = _with_inner_layers_folded(in_float32(model))
+    model = _with_inner_layers_folded(narrowed(in_float32(model)))
     graph = keras.Model(model.input, model.output)
     replacements = _folded_normalisation(graph, grey_rim)
 
@@ -64,9 +65,9 @@ def _plain(layer: Any) -> Any:
 def _folded_normalisation(graph: keras.Model, grey_rim: bool) -> dict[int, keras.Layer]:
     """Moves per-channel scaling into the first convolution: on three channels it is very slow."""
     rescale = next((layer for layer in graph.layers if layer.name == "normalise"), None)
-    first = _only_reader(graph, rescale) if isinstance(rescale, layers.Rescaling) else None
+    first = only_reader(graph, rescale) if isinstance(rescale, layers.Rescaling) else None
     if isinstance(first, layers.ZeroPadding2D):
-        first = _only_reader(graph, first)
+        first = only_reader(graph, first)
     stem = _plain(first)
     if rescale is None or type(stem) is not layers.Conv2D or stem.groups > 1:
         return {}
@@ -79,12 +80,3 @@ def _folded_normalisation(graph: keras.Model, grey_rim: bool) -> dict[int, keras
     folded.set_weights([kernel * scale[:, None], shift + sum(bias)])
     centre = layers.Rescaling(1.0, (-rim).tolist(), name=rescale.name)
     return {id(rescale): centre, id(first): folded}
-
-
-def _only_reader(graph: keras.Model, layer: Any) -> Any:
-    readers = [
-        operation
-        for operation in graph.operations
-        if any(tensor is layer.output for tensor in keras.tree.flatten(operation.input))
-    ]
-    return readers[0] if len(readers) == 1 else None
