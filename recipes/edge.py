@@ -6,7 +6,11 @@ from pathlib import Path
 from keras_textdet import Detector, training
 from keras_textdet.datasets import read_dataset
 from keras_textdet.training import distribution, recipe
+from keras_textdet.training.batches import Batches
+from keras_textdet.training.pruning import pruned
 from keras_textdet.training.sources import SCENE_CROPPING
+
+WIDTHS = {"stem": 16, "blocks_3": 256}
 
 parser = recipe.options(__doc__, minutes=150, learning_rate=2e-3, validations=10)
 parser.add_argument("--icdar", type=Path, required=True, help="ICDAR 2015's training half")
@@ -17,15 +21,16 @@ parser.add_argument("--mine-with", help="a model whose false alarms to train on"
 parser.add_argument("--start", default="imagenet", help="imagenet, text or a .keras file")
 parser.add_argument("--muon", action="store_const", const=True, help="in place of AdamW")
 parser.add_argument("--freeze", help="a regular expression for the layers not to train")
+parser.add_argument("--prune", action="store_const", const=True, help="to the shipped widths")
 args = parser.parse_args()
 
 # A detector that sees a hint of sideways words looks again, at the picture turned.
-turning = training.Cropping(turned_share=0.16, sideways_share=0.06)
+turning = training.Cropping(stretch=1.5, turned_share=0.16, sideways_share=0.06)
 real = [
     (*read_dataset(folder).split(), weight, replace(turning, scale=scale))
     for folder, weight, scale in (
-        (args.icdar, 0.36, (0.7, 1.7)),
-        (args.total_text, 0.27, (0.3, 1.3)),
+        (args.icdar, 0.33, (0.7, 1.7)),
+        (args.total_text, 0.31, (0.3, 1.3)),
         (args.td500, 0.05, (0.25, 1.1)),
     )
     if folder
@@ -45,12 +50,17 @@ for photos, _, weight, cropping in real:
     if miner:
         sources[training.FalseAlarms(photos, miner, cropping, cache)] = weight / 5
 if args.scenes:
-    generator = training.SceneGenerator((640, 640), backgrounds=backgrounds, photos=cache)
-    cropping = replace(SCENE_CROPPING, scale=(0.65, 1.3), sideways_share=0.1)
+    generator = training.SceneGenerator(
+        (640, 640), backgrounds=backgrounds, photos=cache, bent_share=0.2
+    )
+    cropping = replace(SCENE_CROPPING, scale=(0.65, 1.3), stretch=1.7, sideways_share=0.1)
     sources[training.Scenes(generator, args.seed, cropping)] = 0.25
 
 with distribution.scope():
     model = recipe.start_from(args.start, "edge", args.precision)
+    if args.prune:
+        crops, _ = Batches(sources, model.contract, crop_size=384, batch_size=64)(0)
+        model = pruned(model, WIDTHS, crops).copy(args.precision)
     if args.freeze:
         recipe.freeze(model, args.freeze)
     model.compile((recipe.muon if args.muon else recipe.adamw)(args.learning_rate))

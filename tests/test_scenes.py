@@ -10,6 +10,7 @@ from keras_textdet.datasets import read_dataset
 from keras_textdet.geometry.polygons import side_lengths, to_shapes
 from keras_textdet.training import Fonts, SceneGenerator
 from keras_textdet.training.scenes import signs
+from keras_textdet.training.scenes.bending import bent
 from keras_textdet.training.scenes.lettering import Style, set_line
 from keras_textdet.training.scenes.scripts import LATIN, SCRIPTS
 from keras_textdet.training.scenes.sheet import Sheet
@@ -50,10 +51,10 @@ def test_the_same_seed_gives_the_same_folder_and_eval_reads_it(tmp_path):
     assert "not empty" in textdet("synth", "--out", tmp_path / "a", "--count", 1).stderr
 
 
-@pytest.mark.parametrize("unit", ["word", "line"])
-def test_labels_hold_the_ink_and_are_tight_on_it(fonts, monkeypatch, unit):
+@pytest.mark.parametrize(("unit", "bent_share"), [("word", 0), ("line", 0), ("word", 1)])
+def test_labels_hold_the_ink_and_are_tight_on_it(fonts, monkeypatch, unit, bent_share):
     """The ink is whatever changes when the same scene is made with the painting left out."""
-    generator = SceneGenerator((640, 480), fonts=fonts)
+    generator = SceneGenerator((640, 480), fonts=fonts, bent_share=bent_share)
     scenes = [generator.compose(Random(seed)) for seed in range(30)]
     monkeypatch.setattr(Sheet, "_paint", lambda *arguments: None)
     monkeypatch.setattr("keras_textdet.training.scenes.scene._readable", lambda *arguments: True)
@@ -73,6 +74,19 @@ def test_labels_hold_the_ink_and_are_tight_on_it(fonts, monkeypatch, unit):
     assert len(inside) >= 12
     assert min(inside) > 0.98
     assert np.median(fills) > 0.7
+
+
+@pytest.mark.parametrize("radians", [2, -2])
+def test_a_bent_sign_is_an_arch_or_a_bowl_of_the_same_area(fonts, radians):
+    sheet = Sheet(600, 80, (255, 255, 255))
+    sheet.write(set_line(["Round", "the", "bend"] * 2, style_for(fonts, "Latin"), 560), 20, 55)
+    arc = bent(sheet, radians)
+    opaque = np.asarray(arc.image)[..., 3] > 127
+    assert opaque.sum() == pytest.approx(600 * 80, rel=0.02)
+    assert opaque[5 if radians > 0 else -5, arc.image.width // 2]
+    lefts = [word.polygon[0, 0] for word in arc.words]
+    assert lefts == sorted(lefts)
+    assert all(shapely.is_ccw(shapely.LinearRing(word.polygon)) for word in arc.words)
 
 
 def test_scenes_span_sizes_angles_and_emptiness(fonts):

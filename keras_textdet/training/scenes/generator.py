@@ -15,6 +15,7 @@ from keras_textdet.media.warping import warp
 from keras_textdet.training.degradations import photograph
 from keras_textdet.training.photo_cache import PhotoCache
 from keras_textdet.training.scenes import clutter, documents, signs
+from keras_textdet.training.scenes.bending import bent
 from keras_textdet.training.scenes.fonts import Fonts
 from keras_textdet.training.scenes.scene import Scene
 from keras_textdet.training.scenes.sheet import Sheet
@@ -25,13 +26,17 @@ PHOTO_SHARE = 0.8  # of backgrounds, when there are photos to use
 
 @dataclass(frozen=True)
 class SceneGenerator:
-    """Scenes of `size` (width, height). `document_share` of them are pages, receipts or screens."""
+    """Scenes of `size` (width, height). `document_share` of them are pages, receipts or screens.
+
+    `bent_share` of the signs follow an arc, and their labels then have more than four corners.
+    """
 
     size: tuple[int, int] = (1280, 720)
     document_share: float = 0.25
     fonts: Fonts = field(default_factory=Fonts)
     backgrounds: Sequence[Dataset] = ()
     photos: PhotoCache = field(default_factory=PhotoCache)
+    bent_share: float = 0.0
 
     def __call__(self, seed: int, index: int) -> Scene:
         """The same numbers give the same scene, given the same fonts and libraries."""
@@ -81,6 +86,8 @@ class SceneGenerator:
         make = rng.choices((signs.sign, signs.banner, signs.plate), (10, 1, 1))[0]
         spot = self._spot(rng)
         sheet = make(self.fonts, size, round(0.85 * scene.width), scene.colour_at(*spot), rng)
+        if rng.random() < self.bent_share:
+            sheet = bent(sheet, rng.choice((1, 1, -1)) * rng.uniform(0.3, 3.0))
         for _ in range(4):
             if scene.lay(sheet, _pose(sheet, spot, self.size, rng)):
                 return

@@ -16,6 +16,7 @@ class Style:
     ink: Colour
     case: str = "lower"  # the name of a str method
     tracking: float = 0.0  # extra room between letters, in sizes
+    spacing: float = 1.0  # times the usual room between words
     outline: Colour | None = None
     shadow: Colour | None = None
     depth: float = 0.04  # of the shadow, in sizes; it is solid, like the side of a raised letter
@@ -58,7 +59,8 @@ class Line:
 def set_line(texts: list[str], style: Style, room: float = float("inf")) -> Line:
     """As many of the words as fit in `room` pixels, from the first."""
     space = style.face.at(style.size).getlength(" ")
-    gap = round(max(space, 0.28 * style.size) + style.size * (0.06 + 2 * style.tracking))
+    usual = max(space, 0.28 * style.size) + 0.06 * style.size
+    gap = round(usual * style.spacing + 2 * style.tracking * style.size)
     words, x = [], 0
     for text in texts:
         mask, y = _ink(text, style)

@@ -63,6 +63,7 @@ def _display_style(fonts: Fonts, size: int, ground: Colour, rng: Random) -> Styl
         ink,
         case=rng.choice(("upper", "upper", "capitalize", "capitalize", "lower")),
         tracking=0.03 * 28 ** rng.random() if rng.random() < 0.3 else 0.0,
+        spacing=rng.uniform(0.65, 1.2),
         outline=ink_for(ink, rng) if size > 22 and rng.random() < 0.15 else None,
         shadow=ink_for(ink, rng) if size > 22 and rng.random() < 0.2 else None,
         depth=rng.uniform(0.03, 0.11),
@@ -82,7 +83,7 @@ def _mount(lines: list[Line], ground: Colour | None, rng: Random) -> Sheet:
     """Lines one below another, on a sheet that fits them, at times with a frame or an icon."""
     size, ink = lines[0].style.size, lines[0].style.ink
     margin = 3 + size * rng.uniform(0.12, 0.6)
-    leading = 2 + size * rng.uniform(0.12, 0.5)
+    leading = 2 + size * rng.uniform(0.04, 0.5)
     icon = size * rng.uniform(1, 1.6) if rng.random() < 0.2 else 0
     indent = icon and icon + 0.5 * size
     width = max(line.width for line in lines)
