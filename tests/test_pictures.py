@@ -11,6 +11,8 @@ from PIL import Image
 
 from keras_textdet import read_pages
 from keras_textdet.errors import PictureError
+from keras_textdet.media.decoding import FORMATS
+from keras_textdet.media.files import PICTURE_SUFFIXES
 from keras_textdet.media.pictures import read_picture
 
 TO_STORED = {
@@ -53,6 +55,12 @@ def test_formats_under_any_name(detector, sign, tmp_path, kind):
     path.write_bytes(encoded(sign[0], kind))
     assert_same_boxes(detector(path).quads, detector(sign[0]).quads, 0.85)
     assert detector(path) == detector(str(path)) == detector(path.read_bytes())
+
+
+@pytest.mark.parametrize("kind", FORMATS)
+def test_a_folder_is_searched_for_every_format_that_is_read(kind):
+    suffixes = {suffix for suffix, name in Image.registered_extensions().items() if name == kind}
+    assert suffixes & PICTURE_SUFFIXES
 
 
 @pytest.mark.parametrize("kind", ["JPEG", "PNG", "WEBP", "TIFF", "AVIF", "HEIF"])
