@@ -55,7 +55,8 @@ def _for_cpus(graph: onnx.ModelProto, batches: Sequence[Pixels]) -> dict[str, An
 def _features(graph: onnx.ModelProto, batches: Sequence[Pixels]) -> Iterator[tuple[str, Array]]:
     probe = onnx.load_from_string(graph.SerializeToString())
     before_relu = {node.input[0] for node in graph.graph.node if node.op_type == "Relu"}
-    outputs = (node.output[0] for node in graph.graph.node if node.op_type in ("Conv", "Relu"))
+    makers = (node for node in graph.graph.node if node.op_type in ("Add", "Conv", "Relu"))
+    outputs = (node.output[0] for node in makers)
     names = [name for name in outputs if name not in before_relu]
     probe.graph.output.extend(map(onnx.helper.make_empty_tensor_value_info, names))
     session = onnxruntime.InferenceSession(
