@@ -4,7 +4,8 @@ import numpy as np
 import shapely
 
 from keras_textdet.arrays import Array
-from keras_textdet.evaluation.matching import Verdict, overlaps
+from keras_textdet.evaluation.matching import Verdict
+from keras_textdet.geometry.polygons import overlaps
 
 LEAST_RECALL = 0.8  # of a label's area
 LEAST_PRECISION = 0.4  # of a detection's area

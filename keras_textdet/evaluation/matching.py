@@ -1,9 +1,8 @@
-"""What the protocols share: their verdict on a photo, and ways to compare shapes."""
+"""What the protocols share: their verdict on a photo, and matching one to one."""
 
 from dataclasses import dataclass
 
 import numpy as np
-import shapely
 
 from keras_textdet.arrays import Array
 from keras_textdet.evaluation.counts import Counts
@@ -32,15 +31,6 @@ class Verdict:
     @property
     def false_alarms(self) -> Array:
         return (self.right == 0) & ~self.excused
-
-
-def overlaps(rows: Array, columns: Array) -> Array:
-    """The area that each pair of shapes shares."""
-    areas = np.zeros((len(rows), len(columns)))
-    if areas.size:
-        row, column = shapely.STRtree(columns).query(rows)
-        areas[row, column] = shapely.area(shapely.intersection(rows[row], columns[column]))
-    return areas
 
 
 def one_to_one(matches: Array) -> tuple[Array, Array]:

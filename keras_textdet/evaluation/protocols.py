@@ -7,8 +7,8 @@ import shapely
 
 from keras_textdet.arrays import Array
 from keras_textdet.evaluation.deteval import deteval
-from keras_textdet.evaluation.matching import Verdict, one_to_one, overlaps
-from keras_textdet.geometry.polygons import axes, tilt
+from keras_textdet.evaluation.matching import Verdict, one_to_one
+from keras_textdet.geometry.polygons import axes, ious, overlaps, tilt
 
 Protocol = Callable[[Array, Array, Array], Verdict]
 
@@ -19,9 +19,7 @@ def iou(detections: Array, labels: Array, dont_cares: Array) -> Verdict:
     A detection that lies more than half on one don't-care region is dropped before matching.
     """
     excused = (overlaps(dont_cares, detections) > 0.5 * shapely.area(detections)).any(0)
-    shared = overlaps(labels, detections)
-    union = shapely.area(labels)[:, None] + shapely.area(detections) - shared
-    found, right = one_to_one((shared > 0.5 * union) & ~excused)
+    found, right = one_to_one((ious(labels, detections) > 0.5) & ~excused)
     return Verdict(found, right, excused)
 
 

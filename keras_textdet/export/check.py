@@ -12,7 +12,7 @@ from keras_textdet.arrays import Array, Maps, Pixels
 from keras_textdet.detections import Detections
 from keras_textdet.errors import ExportError
 from keras_textdet.export.settings import Precision
-from keras_textdet.geometry.polygons import to_shapes
+from keras_textdet.geometry.polygons import ious, to_shapes
 from keras_textdet.inference.scales import decode, search
 from keras_textdet.media.pictures import Picture
 from keras_textdet.runtimes.contract import Contract, Runtime, Size
@@ -97,13 +97,13 @@ def _judge(
     map_error: float | None,
 ) -> Agreement:
     """Raises if the export's boxes, the second of each pair, or its maps are too far off."""
-    tolerance, ious = TOLERANCES[precision], []
+    tolerance, nearest = TOLERANCES[precision], []
     for expected, found in pairs:
         extra = _best_ious(found, expected, threshold)
-        ious += [*_best_ious(expected, found, threshold), *extra[extra < tolerance.least_iou]]
-    same = [iou for iou in ious if iou >= tolerance.least_iou]
-    agreement = Agreement(size, len(ious), len(same), float(np.mean(same or [0])), map_error)
-    lost_too_many = len(ious) - len(same) > max(1, tolerance.lost_share * len(ious))
+        nearest += [*_best_ious(expected, found, threshold), *extra[extra < tolerance.least_iou]]
+    same = [iou for iou in nearest if iou >= tolerance.least_iou]
+    agreement = Agreement(size, len(nearest), len(same), float(np.mean(same or [0])), map_error)
+    lost_too_many = len(nearest) - len(same) > max(1, tolerance.lost_share * len(nearest))
     if lost_too_many or (map_error or 0) > tolerance.map_error:
         advice = "; calibrate on pictures like those it will see, or use fp16"
         raise ExportError(
@@ -137,15 +137,8 @@ def _boxes(maps: Maps, contract: Contract) -> Detections:
 def _best_ious(boxes: Detections, others: Detections, threshold: float) -> Array:
     """For each box that would be reported, its IoU with the nearest of the others."""
     boxes = boxes[(boxes.scores >= threshold) & (shapely.area(to_shapes(boxes.quads)) > 0)]
-    shapes, rivals = to_shapes(boxes.quads), to_shapes(others.quads)
-    pairs = shapely.STRtree(rivals).query(shapes)
-    least_scores = np.minimum(threshold, boxes.scores[pairs[0]] - SCORE_SLACK)
-    own, other = pairs[:, others.scores[pairs[1]] >= least_scores]
-    shared = shapely.area(shapely.intersection(shapes[own], rivals[other]))
-    best = np.zeros(len(shapes))
-    either = shapely.area(shapes[own]) + shapely.area(rivals[other]) - shared
-    np.maximum.at(best, own, shared / either)
-    return best
+    is_rival = others.scores >= np.minimum(threshold, boxes.scores[:, None] - SCORE_SLACK)
+    return np.max(ious(to_shapes(boxes.quads), to_shapes(others.quads)) * is_rival, 1, initial=0)
 
 
 @cache

@@ -22,6 +22,22 @@ def to_shapes(polygons: Sequence[Polygon] | Quads) -> Array:
     return shapes
 
 
+def overlaps(rows: Array, columns: Array) -> Array:
+    """The area that each shape of `rows` shares with each of `columns`."""
+    areas = np.zeros((len(rows), len(columns)))
+    if areas.size:
+        row, column = shapely.STRtree(columns).query(rows)
+        areas[row, column] = shapely.area(shapely.intersection(rows[row], columns[column]))
+    return areas
+
+
+def ious(rows: Array, columns: Array) -> Array:
+    """The same, as shares of each pair's union."""
+    shared = overlaps(rows, columns)
+    union = shapely.area(rows)[:, None] + shapely.area(columns) - shared
+    return np.divide(shared, union, out=shared, where=shared > 0)
+
+
 def transform(points: Array, matrix: Array) -> Array:
     """Points moved by a 3x3 homography."""
     moved = points @ matrix[:, :2].T + matrix[:, 2]

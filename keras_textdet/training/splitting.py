@@ -6,10 +6,16 @@ from dataclasses import replace
 import numpy as np
 import shapely
 
-from keras_textdet.arrays import Quads
+from keras_textdet.arrays import Polygon, Quads
 from keras_textdet.datasets.labels import Dataset, Photo, Region
 from keras_textdet.detector import Detector
-from keras_textdet.geometry.polygons import rectangle, side_vectors, tightest_rectangle
+from keras_textdet.geometry.polygons import (
+    overlaps,
+    rectangle,
+    side_vectors,
+    tightest_rectangle,
+    to_shapes,
+)
 
 LEAST_SHARE_INSIDE = 0.5
 WIDEST_SPACE = 1.2  # times the line's thickness; a wider gap holds text that the detector missed
@@ -25,15 +31,18 @@ def split_into_words(lines: Dataset, detector: Detector) -> Dataset:
 
 def _split(photo: Photo, detector: Detector) -> Photo:
     found = detector(photo.pixels()).quads
-    words = (word for line in photo.regions for word in _words(line, found))
+    outlines = [tightest_rectangle(line.polygon) for line in photo.regions]
+    shapes = to_shapes(found)
+    is_inside = overlaps(to_shapes(outlines), shapes) > LEAST_SHARE_INSIDE * shapely.area(shapes)
+    words = (
+        word
+        for line, outline, inside in zip(photo.regions, outlines, is_inside, strict=True)
+        for word in _words(line, outline, found[inside])
+    )
     return replace(photo, regions=tuple(words))
 
 
-def _words(line: Region, found: Quads) -> Iterator[Region]:
-    quad = tightest_rectangle(line.polygon)
-    shapes = shapely.polygons(found)
-    shared = shapely.area(shapely.intersection(shapes, shapely.Polygon(quad)))
-    inside = found[shared > LEAST_SHARE_INSIDE * shapely.area(shapes)]
+def _words(line: Region, quad: Polygon, inside: Quads) -> Iterator[Region]:
     if line.ignored or len(inside) < 2:
         yield line
         return
