@@ -92,7 +92,10 @@ def test_small_text_in_a_large_picture_is_found_once(detector, size, font_size):
 
 @pytest.mark.parametrize("shape", [(1537, 40), (100, 5003), (3001, 2900)])
 def test_tiles_join_into_the_maps_of_one_pass(shape):
+    shapes = set()
+
     def every_fourth_pixel(pixels):
+        shapes.add(pixels.shape)
         assert max(pixels.shape) <= 1536
         assert pixels.shape[0] % 32 == pixels.shape[1] % 32 == 0
         return {"score": pixels[::4, ::4].astype(np.float32)}
@@ -100,6 +103,7 @@ def test_tiles_join_into_the_maps_of_one_pass(shape):
     every_fourth_pixel.contract = Contract("rbox", 4)
     pixels = np.random.default_rng(0).integers(0, 256, (*shape, 3), np.uint8)
     np.testing.assert_array_equal(run_tiled(every_fourth_pixel, pixels)["score"], pixels[::4, ::4])
+    assert len(shapes) == 1
 
 
 def test_threshold_and_max_side(sign):

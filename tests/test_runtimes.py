@@ -112,3 +112,14 @@ def test_threads_may_share_a_detector(to):
     pictures = [SIGN[:, : 300 + 40 * step] for step in range(4)]
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(detector, pictures)) == [detector(picture) for picture in pictures]
+
+
+def test_looks_of_two_sizes_in_turn_each_keep_their_shape(monkeypatch):
+    runtime, reshapes = TFLiteRuntime(CARDS["edge"].tflite, 1), []
+    resize = Interpreter.resize_tensor_input
+    monkeypatch.setattr(
+        Interpreter, "resize_tensor_input", lambda *args: reshapes.append(args[2]) or resize(*args)
+    )
+    maps = [runtime(random_pixels(side, 64))["score"] for side in (64, 96, 64, 96, 128, 96, 64)]
+    assert [shape[1] for shape in reshapes] == [64, 96, 128, 64]
+    np.testing.assert_array_equal(maps[0], maps[-1])

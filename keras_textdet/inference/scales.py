@@ -53,9 +53,10 @@ def search(
     """With a `max_side` there is exactly one look, at that size or the picture's own."""
     longer, shorter = max(picture.size), min(picture.size)
     if max_side:
-        return _combine([_look(runtime, picture, threshold, min(1, max_side / longer))], threshold)
+        only = _look(runtime, picture, threshold, min(1, max_side / longer), may_turn=False)
+        return _combine([only], threshold)
 
-    look = partial(_level_look, runtime, picture, threshold)
+    look = partial(_look, runtime, picture, threshold)
     frame, fitting = runtime.contract.frame, runtime.contract.fitting_scale(picture.size)
     closest = np.clip(
         (MOST_FRAMES_ENLARGED * frame[0] * frame[1] / (longer * shorter)) ** 0.5, 1, 2
@@ -71,29 +72,27 @@ def search(
     return _combine(looks, threshold)
 
 
-def _level_look(runtime: Runtime, picture: Picture, threshold: float, scale: float) -> Look:
-    """Models find text best when it is level, even upside down, so one turn serves either side."""
-    look = _look(runtime, picture, threshold, scale)
-    widths, heights = side_lengths(look.found.quads).T
-    if (heights > ELONGATED * widths).sum() <= (widths > ELONGATED * heights).sum():
-        return look
-    turned = _look(runtime, picture, threshold, scale, turned=True)
-    return max(look, turned, key=lambda each: (each.found.scores - threshold).clip(0).sum())
-
-
 def _look(
-    runtime: Runtime, picture: Picture, threshold: float, scale: float, turned: bool = False
+    runtime: Runtime, picture: Picture, threshold: float, scale: float, may_turn: bool = True
 ) -> Look:
+    """Models find text best when it is level, even upside down, so one turn serves either side."""
     width, height = (max(1, round(side * scale)) for side in picture.size)
     pixels = picture.resized(width, height)
-    if turned:
-        pixels = cv2.rotate(pixels, cv2.ROTATE_90_COUNTERCLOCKWISE)
-    quads, scores = decode(run_tiled(runtime, pixels), runtime.contract, threshold)
-    if turned:
-        quads = np.roll(quads[..., ::-1] * (-1, 1) + (width, 0), 1, 1)
-    quads = (quads * np.divide(picture.size, (width, height))).clip(0, picture.size)
-    keep = (scores >= min(threshold, HINT_THRESHOLD)) & (side_lengths(quads).min(1) * scale >= 2)
-    return Look(scale, Detections(quads[keep], scores[keep]))
+
+    def find(turned: bool) -> Detections:
+        seen = cv2.rotate(pixels, cv2.ROTATE_90_COUNTERCLOCKWISE) if turned else pixels
+        quads, scores = decode(run_tiled(runtime, seen), runtime.contract, threshold)
+        if turned:
+            quads = np.roll(quads[..., ::-1] * (-1, 1) + (width, 0), 1, 1)
+        quads = (quads * np.divide(picture.size, (width, height))).clip(0, picture.size)
+        is_hint = scores >= min(threshold, HINT_THRESHOLD)
+        keep = is_hint & (side_lengths(quads).min(1) * scale >= 2)
+        return Detections(quads[keep], scores[keep])
+
+    found = find(turned=False)
+    if may_turn and _is_mostly_sideways(found):
+        found = max(found, find(turned=True), key=lambda f: (f.scores - threshold).clip(0).sum())
+    return Look(scale, found)
 
 
 def decode(maps: Maps, contract: Contract, threshold: float) -> tuple[Quads, Array]:
@@ -101,6 +100,11 @@ def decode(maps: Maps, contract: Contract, threshold: float) -> tuple[Quads, Arr
     core_threshold = min(threshold, contract.core_threshold)
     quads, scores = HEADS[contract.head].decode(maps, contract.stride, core_threshold)
     return quads, scores
+
+
+def _is_mostly_sideways(found: Detections) -> bool:
+    widths, heights = side_lengths(found.quads).T
+    return bool((heights > ELONGATED * widths).sum() > (widths > ELONGATED * heights).sum())
 
 
 def _has_small_text(look: Look) -> bool:

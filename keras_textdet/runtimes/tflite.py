@@ -5,6 +5,7 @@ import warnings
 import zipfile
 from bisect import bisect
 from pathlib import Path
+from threading import Lock
 
 import numpy as np
 
@@ -21,6 +22,7 @@ with warnings.catch_warnings():
     from keras_textdet.runtimes.signed_input import SIGN_BIT, with_signed_input
 
 SIZE_CLASSES = (40_000, 400_000)  # pixels
+SHAPES_KEPT = 2  # in each class: a video's first look, and its closer one
 
 
 def read_contract(content: bytes) -> Contract:
@@ -32,8 +34,7 @@ def read_contract(content: bytes) -> Contract:
 class TFLiteRuntime:
     """An interpreter serves one call at a time, so calls that overlap each get their own.
 
-    Moving one between a small and a large shape costs as much as running it, so pictures of very
-    different sizes get their own too.
+    Changing its shape costs as much as running it, so the latest few shapes keep their own too.
     """
 
     def __init__(self, path: Path, threads: int) -> None:
@@ -43,17 +44,24 @@ class TFLiteRuntime:
             self._content = with_signed_input(content)
             self._unused = [_Session(self._content, threads)]
         self.size = self._unused[0].size
-        self._idle: dict[int, list[_Session]] = {}
+        self._idle: dict[int, list[_Session]] = {}  # each from the longest idle
+        self._lock = Lock()
 
     def __call__(self, pixels: Pixels) -> Maps:
         idle = self._idle.setdefault(bisect(SIZE_CLASSES, pixels.size // 3), [])
-        try:
-            session = (idle or self._unused).pop()
-        except IndexError:
-            session = _Session(self._content, self._threads)
+        with self._lock:
+            session = self._take(idle, pixels.shape)
         maps = session.run(pixels)
         idle.append(session)
         return maps
+
+    def _take(self, idle: list["_Session"], shape: tuple[int, ...]) -> "_Session":
+        shapes = [session.shape for session in idle]
+        if shape in shapes:
+            return idle.pop(shapes.index(shape))
+        if len(idle) >= SHAPES_KEPT:
+            return idle.pop(0)
+        return self._unused.pop() if self._unused else _Session(self._content, self._threads)
 
 
 class _Session:
@@ -63,13 +71,13 @@ class _Session:
         self._flip = np.uint8(SIGN_BIT if pixels["dtype"] == np.int8 else 0)
         self._input, self.size = pixels["index"], size_of(pixels["shape_signature"].tolist())
         self._outputs = self._interpreter.get_signature_runner().get_output_details()
-        self._shape: tuple[int, ...] = ()
+        self.shape: tuple[int, ...] = ()
 
     def run(self, pixels: Pixels) -> Maps:
-        if pixels.shape != self._shape:
+        if pixels.shape != self.shape:
             self._interpreter.resize_tensor_input(self._input, (1, *pixels.shape))
             self._interpreter.allocate_tensors()
-            self._shape = pixels.shape
+            self.shape = pixels.shape
         np.bitwise_xor(pixels, self._flip, self._tensor(self._input).view(np.uint8))
         self._interpreter.invoke()
         maps = {}

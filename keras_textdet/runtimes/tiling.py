@@ -52,10 +52,15 @@ def run_tiled(runtime: Runtime, pixels: Pixels) -> Maps:
 
 
 def tiles(pixels: Pixels, size: Size | None = None) -> Iterator[Tile]:
-    """Overlapping tiles of `size` or, without one, as few and as small as will do."""
+    """Overlapping tiles of `size` or, without one, as few and as small as will do.
+
+    All are padded to the size of the first, since a runtime is slow to change shape.
+    """
     spans = map(_spans, pixels.shape[:2], size[::-1] if size else (None, None))
     for (ys, skip_y), (xs, skip_x) in product(*spans):
-        yield Tile(padded(pixels[ys, xs], size), (ys.start, xs.start), (skip_y, skip_x))
+        tile = padded(pixels[ys, xs], size)
+        size = tile.shape[1], tile.shape[0]
+        yield Tile(tile, (ys.start, xs.start), (skip_y, skip_x))
 
 
 def padded(pixels: Pixels, size: Size | None = None) -> Pixels:

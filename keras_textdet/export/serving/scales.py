@@ -37,14 +37,14 @@ def searcher(network: Any, contract: Contract) -> Callable[[tf.Tensor], tf.Tenso
     """A function from pixels to their boxes."""
     if contract.head not in HEADS:
         raise ExportError(f"the head {contract.head!r} has no decoder in export/serving")
-    signature = [tf.TensorSpec([None, None, 3], tf.uint8), tf.TensorSpec([], tf.float64)]
+    picture, scale = tf.TensorSpec([None, None, 3], tf.uint8), tf.TensorSpec([], tf.float64)
     # Functions of their own, so that the graph holds each once however often it is called.
-    look = tf.function(
-        lambda pixels, scale, turned: _look(network, contract, pixels, scale, turned),
-        [*signature, tf.TensorSpec([], tf.bool)],
+    find = tf.function(
+        lambda pixels, sides, scale, turned: _find(network, contract, pixels, sides, scale, turned),
+        [picture, tf.TensorSpec([2], tf.float64), scale, tf.TensorSpec([], tf.bool)],
     )
-    level = tf.function(lambda pixels, scale: _level_look(look, contract, pixels, scale), signature)
-    return partial(_search, level, contract)
+    look = tf.function(lambda pixels, scale: _look(find, contract, pixels, scale), [picture, scale])
+    return partial(_search, look, contract)
 
 
 def _search(look: Any, contract: Contract, pixels: tf.Tensor) -> tf.Tensor:
@@ -70,26 +70,32 @@ def _search(look: Any, contract: Contract, pixels: tf.Tensor) -> tf.Tensor:
     return _combine(boxes[scores_of(boxes) >= contract.threshold], looked)
 
 
-def _level_look(look: Any, contract: Contract, pixels: tf.Tensor, scale: tf.Tensor) -> tf.Tensor:
+def _look(find: Any, contract: Contract, pixels: tf.Tensor, scale: tf.Tensor) -> tf.Tensor:
     def sureness(boxes: tf.Tensor) -> tf.Tensor:
         return tf.reduce_sum(tf.maximum(scores_of(boxes) - contract.threshold, 0))
 
-    boxes = look(pixels, scale, False)
+    whole = real(tf.shape(pixels)[:2])
+    pixels = resize(pixels, tf.cast(tf.maximum(tf.round(whole * scale), 1), tf.int32))
+    boxes = find(pixels, whole, scale, False)
     sides = side_lengths(quads_of(boxes))
     wide, tall = tf.unstack(tf.reduce_sum(real(sides > scales.ELONGATED * sides[:, ::-1]), 0), 2)
     if tall > wide:
-        turned = look(pixels, scale, True)
+        turned = find(pixels, whole, scale, True)
         if sureness(turned) > sureness(boxes):
             boxes = turned
     return boxes
 
 
-def _look(
-    network: Any, contract: Contract, pixels: tf.Tensor, scale: tf.Tensor, turned: tf.Tensor
+def _find(
+    network: Any,
+    contract: Contract,
+    pixels: tf.Tensor,
+    sides: tf.Tensor,
+    scale: tf.Tensor,
+    turned: tf.Tensor,
 ) -> tf.Tensor:
-    sides = real(tf.shape(pixels)[:2])
-    seen = tf.maximum(tf.round(sides * scale), 1)
-    pixels = resize(pixels, tf.cast(seen, tf.int32))
+    """The boxes in resized pixels, of a picture that has these `sides`."""
+    seen = real(tf.shape(pixels)[:2])
     if turned:
         pixels = tf.image.rot90(pixels)
     maps = run_tiled(network, pixels, contract.stride)

@@ -39,9 +39,13 @@ def _in_spans(
     parts = tf.TensorArray(tf.float32, count, infer_shape=False, element_shape=[None] * 3)
     for index in tf.range(count):
         tf.autograph.experimental.set_loop_options(parallel_iterations=1)
-        maps = run(pixels[(*whole, slice(index * step, (index + 1) * step + overlap))])
+        span = pixels[(*whole, slice(index * step, (index + 1) * step + overlap))]
+        length = tf.shape(span)[axis]
+        missing = tf.where(index > 0, step + overlap - length, 0)  # all are as long as the first
+        padding = tf.scatter_nd([(axis, 1)], [missing], (3, 2))
+        maps = run(tf.pad(span, padding, constant_values=PADDING_COLOUR[0]))
         start = tf.where(index > 0, CONTEXT, 0) // stride
-        end = tf.where(index < count - 1, (step + CONTEXT) // stride, side)
+        end = tf.where(index < count - 1, (step + CONTEXT) // stride, _rounded_up(length, stride))
         parts = parts.write(index, tf.transpose(maps, axis_first)[start:end])
     return tf.transpose(parts.concat(), axis_first)
 
