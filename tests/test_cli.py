@@ -2,6 +2,7 @@ import os
 import pty
 import signal
 import subprocess
+from importlib.metadata import version
 
 import numpy as np
 import pytest
@@ -121,3 +122,7 @@ def test_an_unknown_model_is_one_line(photos):
 
 def test_models():
     assert textdet("models").stdout.startswith("edge (the default)")
+
+
+def test_version():
+    assert textdet("--version").stdout == f"keras-textdet {version('keras-textdet')}\n"
