@@ -79,6 +79,6 @@ def test_a_filled_model_equals_the_narrow_one_and_training_keeps_it_narrow(
     np.testing.assert_allclose(features(model), features(narrow), atol=1e-5)
     model.compile(optimizer(0.01))
     batches = training.dataset(labelled_folder, model, crop_size=64, batch_size=4)
-    model.fit(batches, steps_per_epoch=5, verbose=0)
+    model.fit(batches, steps_per_epoch=5, shuffle=False, verbose=0)
     assert np.isfinite(flat_weights(model)).all()
     assert widths(narrowed(model)) == [16, 32]

@@ -1,6 +1,6 @@
 """A short cut into int8 TFLite models.
 
-Their first two ops turn uint8 pixels into int8, which takes LiteRT a sixth of `edge`'s whole time.
+Their first two ops turn uint8 pixels into int8, which takes LiteRT about 2 ms for a 720p frame.
 NumPy does the same by flipping one bit, as it copies the pixels in.
 """
 
