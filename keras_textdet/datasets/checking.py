@@ -12,7 +12,7 @@ import shapely
 
 from keras_textdet.datasets.labels import Dataset, Photo
 from keras_textdet.errors import PictureError
-from keras_textdet.geometry.polygons import ious, to_shapes
+from keras_textdet.geometry.polygons import to_shapes
 from keras_textdet.media.headers import read_header
 
 EDGE_TOLERANCE = 2  # pixels
@@ -79,5 +79,8 @@ def _box_problems(photo: Photo, size: tuple[int, int]) -> Iterator[str]:
         if len(region.polygon) > 3 and not shapely.LinearRing(region.polygon).is_simple:
             yield f"{place}: the outline crosses itself, so its convex hull is used"
     shapes = to_shapes([region.polygon for region in regions])
-    for later, earlier in np.argwhere(np.tril(ious(shapes, shapes) > SAME_BOX_IOU, -1)):
-        yield f"{places[later]}: the box repeats that of {places[earlier]}"
+    for later, earlier in shapely.STRtree(shapes).query(shapes).T:
+        if later > earlier:
+            shared = shapes[later].intersection(shapes[earlier]).area
+            if shared > SAME_BOX_IOU * (shapes[later].area + shapes[earlier].area - shared):
+                yield f"{places[later]}: the box repeats that of {places[earlier]}"
