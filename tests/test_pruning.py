@@ -13,14 +13,14 @@ from keras_textdet.training.pruning import pruned
 PICTURES = np.random.default_rng(0).integers(0, 256, (8, 64, 64, 3), np.uint8)
 
 
-def wide_model():
+def wide_model(decoder=16):
     keras.utils.set_random_seed(0)
     pixels = keras.Input((None, None, 3))
     x = conv_norm(normalised_pixels(pixels), 32, 3, 2, name="stem")
     fine = conv_norm(x, 16, 3, 2, name="fine")
     x = depthwise_norm(conv_norm(fine, 48, name="expand"), 3, 2, name="depthwise")
     coarse = conv_norm(x, 16, relu=False, name="project")
-    model = models.edge(keras.Model(pixels, [fine, coarse]), (16, 16, 16))
+    model = models.edge(keras.Model(pixels, [fine, coarse]), (decoder,) * 3)
     rng = np.random.default_rng(1)
     for weight in model.weights:
         if weight.name in ("gamma", "beta", "moving_mean"):
@@ -67,6 +67,11 @@ def test_a_channel_that_repeats_another_goes_at_no_cost():
     assert widths(narrow) == [16, 48]
     assert abs(features(narrow) - features(model)).mean() < 0.01 * features(model).mean()
     np.testing.assert_array_equal(flat_weights(model), before)
+
+
+def test_a_model_that_is_narrower_elsewhere_is_refused():
+    with pytest.raises(ValueError, match="shape"):
+        fill(wide_model(), wide_model(decoder=8))
 
 
 @pytest.mark.parametrize("optimizer", [recipe.adamw, recipe.muon])

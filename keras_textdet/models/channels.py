@@ -70,11 +70,12 @@ def narrowed(model: TextModel) -> TextModel:
 def fill(model: TextModel, narrow: TextModel) -> None:
     """Makes `model` equal to a narrowed one. Zeros leave its other channels switched off."""
     model.contract = narrow.contract
+    linked = {layer for link in links(model) for layer in (link.writer, *link.between, link.reader)}
     for layer in (layer for layer in model.layers if layer.weights):
         pairs = zip(layer.weights, narrow.get_layer(layer.name).get_weights(), strict=True)
         for weight, values in pairs:
-            gaps = np.subtract(weight.shape, values.shape)
-            weight.assign(np.pad(values, [(0, gap) for gap in gaps]))
+            gaps = [(0, gap) for gap in np.subtract(weight.shape, values.shape)]
+            weight.assign(np.pad(values, gaps) if layer in linked else values)
 
 
 def only_reader(model: keras.Model, layer: Any) -> Any:
