@@ -83,10 +83,12 @@ def adamw(learning_rate: float) -> keras.Optimizer:
     return _decaying_kernels(keras.optimizers.AdamW(learning_rate, weight_decay=0.05, beta_2=0.99))
 
 
-def muon(learning_rate: float) -> keras.Optimizer:
-    """It takes the same rates as `adamw`."""
+def muon(learning_rate: float, head_factor: float = 1.0) -> keras.Optimizer:
+    """It takes the same rates as `adamw`. Heads, biases and norms learn `head_factor` as fast."""
     decays = {"weight_decay": 0.05, "adam_weight_decay": 0.05}
-    return _decaying_kernels(ConvolutionMuon(learning_rate, adam_beta_2=0.99, **decays))
+    return _decaying_kernels(
+        ConvolutionMuon(learning_rate, adam_beta_2=0.99, adam_lr_ratio=head_factor, **decays)
+    )
 
 
 def _decaying_kernels(optimizer: keras.Optimizer) -> keras.Optimizer:
