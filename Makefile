@@ -15,6 +15,7 @@ lint: $(DEV)/installed
 	$(DEV)/bin/ruff check .
 	$(DEV)/bin/ruff format --check .
 	$(DEV)/bin/mypy
+	$(DEV)/bin/lint-imports --no-cache
 
 $(PLAIN)/installed: PACKAGE = .
 $(DEV)/installed: PACKAGE = .[dev]

@@ -17,7 +17,7 @@ from keras_textdet import Detector
 from keras_textdet.datasets import Photo
 from keras_textdet.evaluation import score
 from keras_textdet.media.pictures import read_picture
-from keras_textdet.training.scenes import Fonts, documents
+from keras_textdet.synthetic import Fonts, documents
 
 COMMAND = [sys.executable, "-m", "keras_textdet", "detect"]
 

@@ -9,8 +9,9 @@ import numpy as np
 from keras_textdet import Detector
 from keras_textdet.datasets import read_dataset
 from keras_textdet.evaluation import score
+from keras_textdet.media.degradations import blur
 from keras_textdet.media.warping import resize
-from keras_textdet.training.degradations import blur, occlude
+from keras_textdet.sampling.curriculum import occlude
 
 BLUR, OCCLUSION, SCALE = "Blur: sigma in pixels", "Share of each word hidden", "Scale"
 LEVELS = {BLUR: [0, 1, 2, 3], OCCLUSION: [0, 0.15, 0.3, 0.45], SCALE: [0.5, 0.7, 1, 1.4, 2]}

@@ -12,7 +12,7 @@ from keras_textdet import Detector
 from keras_textdet.datasets import Dataset, read_dataset
 from keras_textdet.evaluation import score
 from keras_textdet.evaluation.scoring import find
-from keras_textdet.training.scenes import Fonts, SceneGenerator, write_scenes
+from keras_textdet.synthetic import Fonts, SceneGenerator, write_scenes
 
 SYNTHETIC_SEED = 2015
 TURNED_SETS = "ICDAR 2015", "Total-Text", "TD500"

@@ -6,9 +6,9 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from keras_textdet import Detector
+from keras_textdet.media.degradations import blur, shade
 from keras_textdet.media.drawing import outline
 from keras_textdet.training import SceneGenerator
-from keras_textdet.training.degradations import blur, shade
 
 IMAGES = Path(__file__).parent / "images"
 

@@ -10,8 +10,9 @@ from PIL import Image
 
 from keras_textdet import Detector, create_model, layers, training
 from keras_textdet.datasets import Region
-from keras_textdet.geometry import proposals
-from keras_textdet.training.degradations import blur, occlude
+from keras_textdet.heads.proposals import decoding as proposals
+from keras_textdet.media.degradations import blur
+from keras_textdet.sampling.curriculum import occlude
 
 IMAGES = Path(__file__).parent / "images"
 SAMPLE = np.asarray(Image.open(IMAGES / "sample.jpg"))[:704]
@@ -45,7 +46,7 @@ def chains():
     for panel in panels[1:]:
         panel.imshow(pixels)
     panels[1].add_collection(LineCollection(np.stack([x, kept.spans], -1), colors=colours, lw=1))
-    quads = proposals.decode(maps, stride, threshold)[0]
+    quads = proposals.decode(maps, stride, threshold)["quads"]
     panels[2].add_collection(PolyCollection(quads, facecolors="none", edgecolors="#00a040", lw=2))
     return figure
 

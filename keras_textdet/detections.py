@@ -1,7 +1,7 @@
-"""The result of detecting."""
+"""The result of detecting, and its JSON form."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 import numpy as np
@@ -13,23 +13,57 @@ from keras_textdet.media import drawing
 from keras_textdet.media.pictures import PictureSource, read_picture
 
 
+def _form(key: str, dtype: type, digits: int | None = None) -> dict[str, Any]:
+    """How a field is held, and the `key` under which JSON gives it, rounded to `digits`."""
+    return {"key": key, "dtype": dtype, "digits": digits}
+
+
 @dataclass(frozen=True, eq=False)
 class Detections:
-    """`quads` is (N, 4, 2), as x and y, clockwise from the top left; `scores` is (N,), 0 to 1."""
+    """Parallel arrays with an entry for each box. What a model or a source cannot give is None.
 
-    quads: Quads
-    scores: Array
+    Attributes:
+        quads: (N, 4, 2), as x and y, clockwise from the top left.
+        scores: From 0 to 1.
+        curves: The outline (K, 2) of curved text, and None for straight text. See `polygons`.
+        angles: The direction of reading, in degrees clockwise from left-to-right, from 0 to 360.
+        line_ids: The line that each word belongs to.
+        track_ids: The number that a word keeps from frame to frame.
+        texts: What each box says.
+    """
+
+    quads: Quads = field(metadata=_form("quad", np.float32, 1))
+    scores: Array = field(metadata=_form("score", np.float32, 3))
+    curves: Array | None = field(default=None, metadata=_form("polygon", object, 1))
+    angles: Array | None = field(default=None, metadata=_form("angle", np.float32, 1))
+    line_ids: Array | None = field(default=None, metadata=_form("line", np.int64))
+    track_ids: Array | None = field(default=None, metadata=_form("track", np.int64))
+    texts: Array | None = field(default=None, metadata=_form("text", object))
 
     def __post_init__(self) -> None:
-        quads, scores = np.asarray(self.quads, np.float32), np.asarray(self.scores, np.float32)
-        if not quads.size:
-            quads = quads.reshape(0, 4, 2)
-        if scores.ndim != 1 or quads.shape != (len(scores), 4, 2):
+        for name, values in self._columns().items():
+            object.__setattr__(self, name, _as_column(values, _FORMS[name]["dtype"]))
+        if not self.quads.size:
+            object.__setattr__(self, "quads", self.quads.reshape(0, 4, 2))
+        if self.scores.ndim != 1 or self.quads.shape != (len(self), 4, 2):
             raise ValueError(
-                f"expected quads (N, 4, 2) and scores (N,); received {quads.shape}, {scores.shape}"
+                "expected quads (N, 4, 2) and scores (N,); "
+                f"received {self.quads.shape}, {self.scores.shape}"
             )
-        object.__setattr__(self, "quads", quads)
-        object.__setattr__(self, "scores", scores)
+        for name, values in self._columns().items():
+            if values.shape[:1] != (len(self),):
+                raise ValueError(f"expected {len(self)} {name}; received {values.shape}")
+
+    def _columns(self) -> dict[str, Array]:
+        return {name: values for name in _FORMS if (values := getattr(self, name)) is not None}
+
+    @property
+    def polygons(self) -> list[Polygon]:
+        """Each box's outline (K, 2): it follows curved text, and is the quad for straight text."""
+        if self.curves is None:
+            return list(self.quads)
+        pairs = zip(self.quads, self.curves, strict=True)
+        return [quad if curve is None else curve for quad, curve in pairs]
 
     def __len__(self) -> int:
         return len(self.scores)
@@ -39,18 +73,44 @@ class Detections:
 
     def __getitem__(self, index: Any) -> "Detections":
         """The boxes picked by a mask, a slice, an index or a list of indices."""
-        return Detections(self.quads[index].reshape(-1, 4, 2), self.scores[index].reshape(-1))
+        rows = np.arange(len(self))[index].reshape(-1)
+        return Detections(**{name: values[rows] for name, values in self._columns().items()})
 
     def __add__(self, other: "Detections") -> "Detections":
-        quads = np.concatenate([self.quads, other.quads])
-        return Detections(quads, np.concatenate([self.scores, other.scores]))
+        """Both sets of boxes, with the fields that both have. Ids are not renumbered."""
+        if not (len(self) and len(other)):
+            return other if len(other) else self
+        ours, theirs = self._columns(), other._columns()
+        if "curves" in ours | theirs:  # with none, all its text is straight
+            ours.setdefault("curves", np.full(len(self), None))
+            theirs.setdefault("curves", np.full(len(other), None))
+        shared = ours.keys() & theirs.keys()
+        return Detections(**{name: np.concatenate([ours[name], theirs[name]]) for name in shared})
 
     def __eq__(self, other: object) -> bool:
-        return (
-            isinstance(other, Detections)
-            and np.array_equal(self.quads, other.quads)
-            and np.array_equal(self.scores, other.scores)
-        )
+        if not isinstance(other, Detections):
+            return False
+        return self._boxes(rounded=False) == other._boxes(rounded=False)
+
+    def to_json(self) -> list[dict[str, Any]]:
+        """A dictionary for each box, ready for `json.dumps`, as `textdet detect` prints them."""
+        return self._boxes(rounded=True)
+
+    def _boxes(self, rounded: bool) -> list[dict[str, Any]]:
+        boxes: list[dict[str, Any]] = [{} for _ in range(len(self))]
+        for name, values in self._columns().items():
+            key, digits = _FORMS[name]["key"], _FORMS[name]["digits"] if rounded else None
+            for box, value in zip(boxes, _plain(values, digits), strict=True):
+                if value is not None:
+                    box[key] = value
+        return boxes
+
+    def moved(self, move: Callable[[Array], Array]) -> "Detections":
+        """The boxes with a function applied to their points, (..., 2). `angles` are kept."""
+        curves: Any = self.curves
+        if curves is not None:
+            curves = [c if c is None else move(c).astype(np.float32) for c in curves]
+        return replace(self, quads=move(self.quads), curves=curves)
 
     def in_reading_order(self) -> "Detections":
         """Rows from the top, each from the left, with the words of a line kept together."""
@@ -70,3 +130,21 @@ class Detections:
         """Each box cut out and straightened, ready for a recogniser."""
         pixels = read_picture(picture)
         return [drawing.straightened(pixels, quad) for quad in self.quads]
+
+
+_FORMS = {column.name: column.metadata for column in fields(Detections)}
+
+
+def _as_column(values: Any, dtype: type) -> Array:
+    if dtype is object and getattr(values, "shape", None) != (len(values),):
+        return np.fromiter(values, object, len(values))  # outlines of one length stay apart
+    return np.asarray(values, dtype)
+
+
+def _plain(values: Any, digits: int | None) -> Any:
+    """Python's own numbers and lists, in place of NumPy's."""
+    if not isinstance(values, np.ndarray):
+        return values
+    if values.dtype == object:
+        return [_plain(value, digits) for value in values]
+    return (values if digits is None else values.astype(float).round(digits)).tolist()

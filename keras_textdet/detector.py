@@ -8,8 +8,8 @@ import cv2
 
 from keras_textdet.arrays import Pixels
 from keras_textdet.detections import Detections
+from keras_textdet.inference.redaction import redact
 from keras_textdet.inference.scales import search
-from keras_textdet.media import drawing
 from keras_textdet.media.pictures import PictureSource, open_picture
 from keras_textdet.media.video import Frame, VideoSource, read_frames
 from keras_textdet.runtimes import open_runtime
@@ -19,7 +19,6 @@ if TYPE_CHECKING:
     from keras_textdet.models import TextModel
 
 MOST_DEFAULT_THREADS = 4  # the network is too small to keep more busy
-REDACTION_THRESHOLD = 0.15
 
 
 def default_threads() -> int:
@@ -32,7 +31,7 @@ class Detector:
     Args:
         model: A zoo name, a model from `create_model`, or the path of a `.keras` file or an export.
         threshold: The least score to report, from 0 to 1. The default is stored in the model.
-        max_side: Shrink pictures to this longer side and look once. By default the scale suits
+        max_side: Shrink pictures to this longer side and run one pass. By default the scale suits
             the picture and its text.
         threads: CPU threads for each call. Keras and SavedModels use their backend's setting.
     """
@@ -67,7 +66,4 @@ class Detector:
 
     def redact(self, picture: PictureSource) -> Pixels:
         """A copy of the picture with its text, and whatever might be text, filled in black."""
-        picture = open_picture(picture)
-        threshold = min(self.threshold, REDACTION_THRESHOLD)
-        found = search(self._runtime, picture, threshold, self.max_side)
-        return drawing.cover(picture.pixels, found.quads)
+        return redact(self._runtime, open_picture(picture), self.threshold, self.max_side)

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from keras_textdet import Detector, training
 from keras_textdet.datasets import read_dataset
+from keras_textdet.sampling.batches import Batches
+from keras_textdet.sampling.sources import SCENE_CROPPING
 from keras_textdet.training import distribution, recipe
-from keras_textdet.training.batches import Batches
 from keras_textdet.training.pruning import pruned
-from keras_textdet.training.sources import SCENE_CROPPING
 
 WIDTHS = {"stem": 16, "blocks_3": 256}
 

@@ -13,9 +13,9 @@ from keras import layers
 from pictures import SIGN_WORDS, written
 
 from keras_textdet import Detector, create_model, models
+from keras_textdet.contract import Contract
 from keras_textdet.export import export_model
 from keras_textdet.layers import conv_norm, normalised_pixels
-from keras_textdet.runtimes.contract import Contract
 
 FOLDER = Path(tempfile.mkdtemp())
 atexit.register(shutil.rmtree, FOLDER)

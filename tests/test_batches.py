@@ -6,12 +6,12 @@ import pytest
 import shapely
 
 from keras_textdet import training
+from keras_textdet.contract import Contract
 from keras_textdet.datasets import Dataset, Photo, Region, read_dataset
 from keras_textdet.errors import LabelError
 from keras_textdet.geometry.polygons import rectangle
-from keras_textdet.runtimes.contract import Contract
-from keras_textdet.training.batches import Batches
-from keras_textdet.training.crops import random_crop
+from keras_textdet.sampling.batches import Batches
+from keras_textdet.sampling.crops import random_crop
 
 WORDS, LINES = Contract("rbox", 4), Contract("rbox", 4, "line")
 

@@ -6,12 +6,11 @@ import numpy as np
 import pytest
 
 from keras_textdet import training
+from keras_textdet.contract import Contract
 from keras_textdet.datasets import Dataset, Photo, Region
 from keras_textdet.geometry.polygons import rectangle
 from keras_textdet.models import TextModel
-from keras_textdet.runtimes.contract import Contract
-from keras_textdet.training.curriculum import difficulty
-from keras_textdet.training.degradations import occlude
+from keras_textdet.sampling.curriculum import difficulty, occlude
 
 STEPS = 20
 STILL = training.Cropping(scale=(1, 1), stretch=1, degrees=0, turned_share=0, near_text_share=1)

@@ -11,12 +11,13 @@ from pictures import assert_same_boxes, ious, written
 from PIL import Image
 
 from keras_textdet import Detections, Detector
+from keras_textdet.contract import Contract
 from keras_textdet.datasets import read_dataset
 from keras_textdet.errors import ModelError
 from keras_textdet.evaluation import predict, score
 from keras_textdet.geometry.polygons import rectangle, side_lengths
-from keras_textdet.inference.scales import Look, _combine
-from keras_textdet.runtimes.contract import Contract
+from keras_textdet.inference.passes import Pass
+from keras_textdet.inference.scales import _combine
 from keras_textdet.runtimes.tflite import CONTRACT_FILE
 from keras_textdet.runtimes.tiling import run_tiled
 from keras_textdet.zoo import CARDS
@@ -65,7 +66,7 @@ def test_a_large_word_replaces_its_pieces_and_spares_small_words():
         rectangle(100, 80, 200, 95),
         rectangle(0, 0, 400, 100),
     )
-    looks = [Look(1, Detections([piece, small], [1, 1])), Look(0.5, Detections([word], [1]))]
+    looks = [Pass(1, Detections([piece, small], [1, 1])), Pass(0.5, Detections([word], [1]))]
     assert _combine(looks, 0.5) == Detections([small, word], [1, 1])
 
 

@@ -40,7 +40,7 @@ with distribution.scope():
 batches = training.dataset({Counted(photos): 1}, model, crop_size=128, batch_size=8)
 model.fit(batches, **run.fit_options())
 print(json.dumps({
-    "replicas": distribution.replicas(model),
+    "replicas": replicas.count(model),
     "crops_of_last_step": Counted.steps.count(run.schedule.step),
     "steps": run.schedule.step,
     "weights": flat_weights(model).tolist(),

@@ -13,6 +13,7 @@ from pictures import assert_same_boxes, textdet
 from PIL import Image
 
 from keras_textdet import Detector, TextDetError, load_model, models
+from keras_textdet.contract import Contract
 from keras_textdet.errors import ExportError, MissingExtraError, OutputError
 from keras_textdet.export import export_model, exporter
 from keras_textdet.export.calibration import MOST_PICTURES, calibration_pictures
@@ -21,7 +22,6 @@ from keras_textdet.export.ranges import usual_ranges
 from keras_textdet.export.rewrites import for_inference
 from keras_textdet.export.upsampling import shapeless_upsampling
 from keras_textdet.runtimes import open_runtime
-from keras_textdet.runtimes.contract import Contract
 
 
 @pytest.fixture(scope="module")

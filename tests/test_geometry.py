@@ -8,16 +8,17 @@ from keras_textdet import Detections
 from keras_textdet.datasets import read_dataset
 from keras_textdet.datasets.labels import ignored_mask
 from keras_textdet.evaluation import score
-from keras_textdet.geometry import rbox
 from keras_textdet.geometry.polygons import axes, enclosing_quad, rectangle, side_lengths, to_shapes
+from keras_textdet.heads import rbox
+from keras_textdet.heads.labels import Labels
 
 
 def targets_for(*polygons, ignored=False):
-    return rbox.encode(polygons, np.full(len(polygons), ignored), (256, 256), 4)
+    return rbox.encode(Labels(polygons, np.full(len(polygons), ignored), (256, 256), 4))
 
 
 def decoded(targets):
-    return rbox.decode(targets, 4, 0.5)[0]
+    return rbox.decode(targets, 4, 0.5)["quads"]
 
 
 boxes = st.builds(turned, st.floats(16, 200), st.floats(14, 80), st.floats(-180, 180))
@@ -90,7 +91,7 @@ def test_any_polygon_gives_finite_targets(points):
 def test_real_labels_survive_the_round_trip(data):
     photos = read_dataset(data / "icdar2015/train").split()[1]
     targets = (
-        rbox.encode([r.polygon for r in p.regions], ignored_mask(p.regions), (736, 1280), 4)
+        rbox.encode(Labels([r.polygon for r in p.regions], ignored_mask(p.regions), (736, 1280), 4))
         for p in photos
     )
     assert score(photos, map(decoded, targets)).f > 0.99

@@ -10,18 +10,19 @@ from pictures import ious
 from keras_textdet.datasets import read_dataset
 from keras_textdet.datasets.labels import ignored_mask
 from keras_textdet.evaluation import score
-from keras_textdet.geometry import HEADS, proposals, quad
 from keras_textdet.geometry.polygons import rectangle
+from keras_textdet.heads import HEADS, proposals, quad
+from keras_textdet.heads.labels import Labels
 
 turned = partial(pictures.turned, centre=(512, 512))
 
 
 def targets_for(head, *polygons, stride=4):
-    return head.encode(polygons, np.zeros(len(polygons), bool), (1024, 1024), stride)
+    return head.encode(Labels(polygons, np.zeros(len(polygons), bool), (1024, 1024), stride))
 
 
 def decoded(head, targets, stride=4):
-    return head.decode(targets, stride, 0.5)[0]
+    return head.decode(targets, stride, 0.5)["quads"]
 
 
 lines = st.builds(turned, st.floats(80, 960), st.floats(16, 50), st.floats(-180, 180))
@@ -90,7 +91,7 @@ def test_real_labels_survive_the_round_trip(head, data):
     photos, found = read_dataset(data / "icdar2015/train").split()[1], []
     for photo in photos:
         polygons = [region.polygon for region in photo.regions]
-        targets = head.encode(polygons, ignored_mask(photo.regions), (720, 1280), 4)
+        targets = head.encode(Labels(polygons, ignored_mask(photo.regions), (720, 1280), 4))
         targets.pop("upright", None)
         found.append(decoded(head, targets))
     assert score(photos, found).f > 0.98

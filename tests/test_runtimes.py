@@ -9,8 +9,8 @@ import pytest
 from exports import SIGN, exported, random_pixels, saved_model_detector
 
 from keras_textdet import Detector, TextDetError
+from keras_textdet.contract import CONTRACT_FILE, Contract
 from keras_textdet.errors import MissingExtraError, ModelError
-from keras_textdet.runtimes.contract import CONTRACT_FILE, Contract
 from keras_textdet.runtimes.saved_model import CONTRACT_PATH
 from keras_textdet.runtimes.signed_input import with_signed_input
 from keras_textdet.runtimes.tflite import Interpreter, TFLiteRuntime

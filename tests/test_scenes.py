@@ -8,12 +8,12 @@ from pictures import records, textdet
 
 from keras_textdet.datasets import read_dataset
 from keras_textdet.geometry.polygons import side_lengths, to_shapes
+from keras_textdet.synthetic import signs
+from keras_textdet.synthetic.bending import bent
+from keras_textdet.synthetic.lettering import Style, set_line
+from keras_textdet.synthetic.scripts import LATIN, SCRIPTS
+from keras_textdet.synthetic.sheet import Sheet
 from keras_textdet.training import Fonts, SceneGenerator
-from keras_textdet.training.scenes import signs
-from keras_textdet.training.scenes.bending import bent
-from keras_textdet.training.scenes.lettering import Style, set_line
-from keras_textdet.training.scenes.scripts import LATIN, SCRIPTS
-from keras_textdet.training.scenes.sheet import Sheet
 
 BY_NAME = {script.name: script for script in SCRIPTS}
 
@@ -57,7 +57,7 @@ def test_labels_hold_the_ink_and_are_tight_on_it(fonts, monkeypatch, unit, bent_
     generator = SceneGenerator((640, 480), fonts=fonts, bent_share=bent_share)
     scenes = [generator.compose(Random(seed)) for seed in range(30)]
     monkeypatch.setattr(Sheet, "_paint", lambda *arguments: None)
-    monkeypatch.setattr("keras_textdet.training.scenes.scene._readable", lambda *arguments: True)
+    monkeypatch.setattr("keras_textdet.synthetic.scene._readable", lambda *arguments: True)
     scenes = [(scene, generator.compose(Random(seed))) for seed, scene in enumerate(scenes)]
     inside, fills = [], []
     for scene, blank in scenes:
@@ -103,7 +103,7 @@ def test_scenes_span_sizes_angles_and_emptiness(fonts):
 
 
 def test_a_backgrounds_own_text_stays_labelled_and_uncovered(fonts, labelled_folder, monkeypatch):
-    monkeypatch.setattr("keras_textdet.training.scenes.generator.PHOTO_SHARE", 1)
+    monkeypatch.setattr("keras_textdet.synthetic.generator.PHOTO_SHARE", 1)
     generator = SceneGenerator((480, 320), 0, fonts, [read_dataset(labelled_folder)])
     for seed in range(10):
         scene = generator.compose(Random(seed))

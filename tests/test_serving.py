@@ -12,9 +12,10 @@ from exports import SIGN, exported, random_pixels, saved_model_detector, serve
 from pictures import assert_same_boxes, written
 from PIL import ExifTags, Image, ImageDraw
 
-from keras_textdet import geometry
 from keras_textdet.export.serving import pictures, scales, tiling
 from keras_textdet.geometry.polygons import axes, rectangle
+from keras_textdet.heads import HEADS
+from keras_textdet.heads.labels import Labels
 from keras_textdet.media.pictures import read_picture
 
 AS_TF_SERVING_DOES = """
@@ -58,7 +59,7 @@ def noisy_maps(head, stride, seed):
             random.uniform(-2, 2, 9), random.uniform(0, 400, (9, 2)), strict=True
         )
     ]
-    maps = geometry.HEADS[head].encode(polygons, np.zeros(9, bool), (384, 448), stride)
+    maps = HEADS[head].encode(Labels(polygons, np.zeros(9, bool), (384, 448), stride))
     return {
         name: (values + random.normal(0, 0.2 if name == "score" else 0.05, values.shape)).astype(
             "f4"
@@ -67,7 +68,7 @@ def noisy_maps(head, stride, seed):
     }
 
 
-@pytest.mark.parametrize("head", geometry.HEADS)
+@pytest.mark.parametrize("head", HEADS)
 @pytest.mark.parametrize("stride", [2, 4, 16])
 def test_each_head_decodes_as_numpy_does(head, stride):
     cases = [noisy_maps(head, stride, seed) for seed in range(4)]
@@ -76,7 +77,7 @@ def test_each_head_decodes_as_numpy_does(head, stride):
     for maps in cases:
         tensors = {name: tf.constant(values) for name, values in maps.items()}
         ours = [part.numpy() for part in scales.HEADS[head].decode(tensors, stride, 0.55)]
-        theirs = geometry.HEADS[head].decode(maps, stride, 0.55)
+        theirs = list(HEADS[head].decode(maps, stride, 0.55).values())
         assert len(ours[1]) == len(theirs[1])
         assert len(ours[1]) or maps is cases[3]
         for quad, score in zip(*theirs, strict=True):

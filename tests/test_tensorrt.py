@@ -9,11 +9,11 @@ from exports import SIGN, exported, model_named, random_pixels
 from pictures import assert_same_boxes
 
 from keras_textdet import Detector
+from keras_textdet.contract import Contract
 from keras_textdet.errors import ModelError, NoDeviceError
 from keras_textdet.export.onnx import export_onnx
 from keras_textdet.export.tensorrt import shape_profile
 from keras_textdet.runtimes import open_runtime, tensorrt
-from keras_textdet.runtimes.contract import Contract
 from keras_textdet.runtimes.cuda import Gpu
 
 cudart = pytest.importorskip("cuda.bindings.runtime", reason="CUDA has no build for this system")

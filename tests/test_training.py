@@ -14,9 +14,12 @@ from tiny import flat_weights, tiny_backbone, tiny_model
 from keras_textdet import Detections, Detector, load_model, models, training
 from keras_textdet.datasets import Dataset, Photo, Region, read_dataset
 from keras_textdet.evaluation import predict, score
-from keras_textdet.geometry import proposals, quad, rbox
 from keras_textdet.geometry.polygons import axes, rectangle
+from keras_textdet.heads import proposals, quad, rbox
+from keras_textdet.heads.labels import Labels
+from keras_textdet.heads.loss import detection_loss
 from keras_textdet.layers import conv_norm, depthwise_norm
+from keras_textdet.sampling.splitting import split_into_words
 from keras_textdet.training import recipe
 from keras_textdet.training.callbacks import (
     FusedBatchNorm,
@@ -25,15 +28,13 @@ from keras_textdet.training.callbacks import (
     tenth_each_third,
 )
 from keras_textdet.training.distillation import Distilling
-from keras_textdet.training.losses import detection_loss
-from keras_textdet.training.splitting import split_into_words
 
 TILTED = (rectangle(-24, -8, 24, 8) @ axes(0.7) + 32).astype(np.float32)
 QUIET = {"verbose": 0, "shuffle": False}
 
 
 def batch_of(polygons, ignored, head=rbox):
-    targets = head.encode(polygons, np.array(ignored, bool), (64, 64), 4)
+    targets = head.encode(Labels(polygons, np.array(ignored, bool), (64, 64), 4))
     return {name: values[None] for name, values in targets.items()}
 
 

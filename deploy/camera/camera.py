@@ -10,11 +10,7 @@ from keras_textdet import Detector, TextDetError
 def watch(detector: Detector, source: str) -> None:
     """A live source gives its newest frame each time, so a slow device never falls behind."""
     for frame, found in detector.stream(int(source) if source.isdecimal() else source):
-        boxes = [
-            {"quad": quad.astype(float).round(1).tolist(), "score": round(score, 3)}
-            for quad, score in found
-        ]
-        record = {"frame": frame.index, "time": round(frame.time, 3), "boxes": boxes}
+        record = {"frame": frame.index, "time": round(frame.time, 3), "boxes": found.to_json()}
         print(json.dumps(record), flush=True)
 
 
@@ -27,7 +23,7 @@ def main() -> None:
     )
     args = parser.parse_args()
     try:
-        # With a `max_side` there is one look, so every frame takes the same time.
+        # With a `max_side` there is one pass, so every frame takes the same time.
         watch(Detector(args.model, max_side=args.max_side), args.source)
     except TextDetError as error:
         sys.exit(str(error))

@@ -154,14 +154,11 @@ def _part(place: dict[str, int]) -> str:
 
 def _record(item: Input, picture: Picture, place: dict[str, int], found: Detections) -> Record:
     time = {"time": round(picture.time, 3)} if isinstance(picture, Frame) else {}
-    quads, scores = found.quads.astype(float).round(1), found.scores.astype(float).round(3)
     return {
         "source": item.name,
         **place,
         **time,
         "width": picture.size[0],
         "height": picture.size[1],
-        "boxes": [
-            {"quad": q, "score": s} for q, s in zip(quads.tolist(), scores.tolist(), strict=True)
-        ],
+        "boxes": found.to_json(),
     }

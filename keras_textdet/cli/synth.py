@@ -30,7 +30,7 @@ def synth(
     ] = False,
 ) -> None:
     """Draw synthetic scenes, with word and line labels."""
-    from keras_textdet.training.scenes import Fonts, SceneGenerator, write_scenes
+    from keras_textdet.synthetic import Fonts, SceneGenerator, write_scenes
 
     sides = parse_size(size, SIDES)
     fonts = Fonts(held_out_fonts)

@@ -69,7 +69,7 @@ def train(
 
 
 def _check(sources: list[Path], val: Path | None, out: Path) -> None:
-    from keras_textdet.training.preview import sample_sheet
+    from keras_textdet.sampling.preview import sample_sheet
 
     sets = [datasets.read_dataset(source) for source in filter(None, [*sources, val])]
     problems = 0

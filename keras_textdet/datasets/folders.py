@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from keras_textdet.contract import Unit
 from keras_textdet.datasets import frames
 from keras_textdet.datasets.entries import Entry
 from keras_textdet.datasets.formats import (
@@ -18,7 +19,7 @@ from keras_textdet.datasets.formats import (
     Rows,
     recognise,
 )
-from keras_textdet.datasets.labels import Dataset, Unit
+from keras_textdet.datasets.labels import Dataset
 from keras_textdet.datasets.pairing import Album, as_path, half_named
 from keras_textdet.errors import LabelError
 from keras_textdet.media.files import is_picture, natural_order, visible_files

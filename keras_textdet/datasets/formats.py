@@ -8,6 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Literal
 
+from keras_textdet.contract import Unit
 from keras_textdet.datasets import (
     coco,
     coco_text,
@@ -23,7 +24,6 @@ from keras_textdet.datasets import (
     yolo,
 )
 from keras_textdet.datasets.entries import Entry
-from keras_textdet.datasets.labels import Unit
 from keras_textdet.datasets.rows import RowParser, parse_rows, read_rows
 
 Unlabelled = Literal["refused", "left out", "without text"]  # the fate of a photo with no labels

@@ -4,16 +4,15 @@ import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal
 
 import cv2
 import numpy as np
 
 from keras_textdet.arrays import Array, Pixels, Polygon
+from keras_textdet.contract import Unit
 from keras_textdet.geometry.polygons import transform
 from keras_textdet.media.pictures import read_shrunk
 
-Unit = Literal["word", "line"]
 VALIDATION_INTERVAL = 10
 
 

@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from keras_textdet.arrays import Polygon, Quads
-from keras_textdet.datasets.labels import Dataset, Photo, Unit, ignored_mask
+from keras_textdet.contract import Unit
+from keras_textdet.datasets.labels import Dataset, Photo, ignored_mask
 from keras_textdet.detector import Detector
 from keras_textdet.evaluation.counts import Counts
 from keras_textdet.evaluation.matching import Verdict

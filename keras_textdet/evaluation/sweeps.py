@@ -7,12 +7,12 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from keras_textdet.arrays import Maps, Pixels, Quads
+from keras_textdet.contract import Runtime
 from keras_textdet.datasets.labels import Dataset
 from keras_textdet.detections import Detections
 from keras_textdet.detector import Detector
 from keras_textdet.evaluation.scoring import find
 from keras_textdet.media.pictures import Picture
-from keras_textdet.runtimes.contract import Runtime
 
 Sweep = dict[float, Quads]  # one photo's quads, by threshold
 THRESHOLDS = (0.2, 0.3, 0.4, 0.5, 0.6, 0.65, 0.7, 0.75, 0.8, 0.85, 0.9, 0.93, 0.95, 0.97, 0.99)

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from keras_textdet.arrays import Pixels
+from keras_textdet.contract import Contract, Size
 from keras_textdet.errors import ExportError
 from keras_textdet.media.files import is_picture, visible_files
 from keras_textdet.media.pictures import PictureSource, open_picture, read_pages
-from keras_textdet.runtimes.contract import Contract, Size
 from keras_textdet.runtimes.tiling import LARGEST_TILE, padded, tiles
 
 Pictures = PictureSource | Iterable[PictureSource]

@@ -9,13 +9,14 @@ import shapely
 from PIL import Image, ImageDraw, ImageFont
 
 from keras_textdet.arrays import Array, Maps, Pixels
+from keras_textdet.contract import Contract, Runtime, Size
 from keras_textdet.detections import Detections
 from keras_textdet.errors import ExportError
 from keras_textdet.export.settings import Precision
 from keras_textdet.geometry.polygons import ious, to_shapes
-from keras_textdet.inference.scales import decode, search
+from keras_textdet.inference.passes import decode
+from keras_textdet.inference.scales import search
 from keras_textdet.media.pictures import Picture
-from keras_textdet.runtimes.contract import Contract, Runtime, Size
 from keras_textdet.runtimes.tiling import tiles
 
 SIZES = (640, 384), (352, 512)
@@ -130,7 +131,7 @@ def _error(values: Array, expected: Array) -> float:
 
 
 def _boxes(maps: Maps, contract: Contract) -> Detections:
-    found = Detections(*decode(maps, contract, contract.threshold))
+    found = decode(maps, contract, contract.threshold)
     return found[found.scores >= contract.threshold - SCORE_SLACK]
 
 

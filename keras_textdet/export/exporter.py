@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from keras_textdet.arrays import Pixels
+from keras_textdet.contract import Runtime, Size
 from keras_textdet.detector import default_threads
 from keras_textdet.errors import (
     ExportError,
@@ -23,7 +24,6 @@ from keras_textdet.export.staging import staged
 from keras_textdet.export.tensorrt import export_engine
 from keras_textdet.export.tflite import export_tflite
 from keras_textdet.runtimes import open_runtime
-from keras_textdet.runtimes.contract import Runtime, Size
 from keras_textdet.runtimes.tiling import FixedSize
 
 if TYPE_CHECKING:

@@ -15,11 +15,11 @@ from onnxruntime.transformers.float16 import convert_float_to_float16
 from onnxruntime.transformers.onnx_model import OnnxModel
 
 from keras_textdet.arrays import Pixels
+from keras_textdet.contract import CONTRACT_FILE, Size
 from keras_textdet.errors import ExportError
 from keras_textdet.export.calibration import model_inputs
 from keras_textdet.export.onnx_int8 import quantised
 from keras_textdet.export.settings import Precision
-from keras_textdet.runtimes.contract import CONTRACT_FILE, Size
 from keras_textdet.runtimes.onnx import ONLY_FATAL
 from keras_textdet.runtimes.tiling import size_of
 

@@ -8,12 +8,12 @@ import tensorflow as tf
 from PIL import Image
 
 from keras_textdet.arrays import Pixels
+from keras_textdet.contract import Size
 from keras_textdet.detections import Detections
 from keras_textdet.export.rewrites import for_inference
 from keras_textdet.export.serving import serving_function
 from keras_textdet.export.signatures import maps_function, save_signatures
 from keras_textdet.models import TextModel
-from keras_textdet.runtimes.contract import Size
 from keras_textdet.runtimes.saved_model import CONTRACT_PATH
 
 

@@ -5,9 +5,9 @@ from typing import Literal, get_args
 
 import numpy as np
 
+from keras_textdet.contract import SIDE_MULTIPLE, Size
 from keras_textdet.errors import ExportError, OutputError
 from keras_textdet.runtimes import BY_SUFFIX, tensorrt
-from keras_textdet.runtimes.contract import SIDE_MULTIPLE, Size
 
 Target = Literal["tflite", "onnx", "savedmodel", "tensorrt"]
 Precision = Literal["fp32", "fp16", "int8"]

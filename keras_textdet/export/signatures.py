@@ -6,7 +6,7 @@ from typing import Any
 import keras
 import tensorflow as tf
 
-from keras_textdet.runtimes.contract import Size
+from keras_textdet.contract import Size
 
 
 def maps_function(

@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Any
 
+from keras_textdet.contract import SIDE_MULTIPLE, Contract
 from keras_textdet.errors import ExportError, NoDeviceError
-from keras_textdet.runtimes.contract import SIDE_MULTIPLE, Contract
 from keras_textdet.runtimes.cuda import Gpu
 from keras_textdet.runtimes.onnx import OnnxRuntime
 from keras_textdet.runtimes.tensorrt import engine_name, import_tensorrt, logger

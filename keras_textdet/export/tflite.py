@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from keras_textdet.arrays import Pixels
+from keras_textdet.contract import CONTRACT_FILE, Size
 from keras_textdet.errors import ExportError
 from keras_textdet.export.calibration import model_inputs
 from keras_textdet.export.settings import Precision
-from keras_textdet.runtimes.contract import CONTRACT_FILE, Size
 
 if TYPE_CHECKING:
     from keras_textdet.models import TextModel

@@ -1,1 +1,1 @@
-"""From a picture of any size to boxes: which scales to look at, and how to combine them."""
+"""From a picture of any size to boxes: which passes to run, and how to combine them."""

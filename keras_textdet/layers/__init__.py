@@ -4,7 +4,6 @@ from keras_textdet.layers.blocks import conv_norm, depthwise_norm, normalised_pi
 from keras_textdet.layers.decoder import deconvolution_decoder, u_decoder
 from keras_textdet.layers.frb import FeatureRepresentationBlock
 from keras_textdet.layers.gabor import GaborConv2D, gabor_bank
-from keras_textdet.layers.heads import proposals_head, quad_head, rbox_head
 from keras_textdet.layers.irnn import IRNN
 from keras_textdet.layers.refinement import MFRM, ChannelAttention, CRFAggregation
 
@@ -20,8 +19,5 @@ __all__ = [
     "depthwise_norm",
     "gabor_bank",
     "normalised_pixels",
-    "proposals_head",
-    "quad_head",
-    "rbox_head",
     "u_decoder",
 ]

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 import keras
 from keras import KerasTensor
 
-from keras_textdet.datasets.labels import Unit
-from keras_textdet.layers import proposals_head, rbox_head, u_decoder
+from keras_textdet.contract import Contract, Unit
+from keras_textdet.heads.proposals.layers import proposals_head
+from keras_textdet.heads.rbox.layers import rbox_head
+from keras_textdet.layers import u_decoder
 from keras_textdet.models.text_model import TextModel
-from keras_textdet.runtimes.contract import Contract
 
 DECODER_STRIDES = (16, 8, 4, 2)
 

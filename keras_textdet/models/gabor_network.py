@@ -6,18 +6,18 @@ from functools import partial
 import keras
 from keras import KerasTensor
 
+from keras_textdet.contract import Contract
+from keras_textdet.heads.quad.layers import quad_head
 from keras_textdet.layers import (
     FeatureRepresentationBlock,
     conv_norm,
     deconvolution_decoder,
     normalised_pixels,
-    quad_head,
 )
 from keras_textdet.layers.gabor import oriented_conv
 from keras_textdet.layers.refinement import Recurrence
 from keras_textdet.models.resnet import residual, stem_pool
 from keras_textdet.models.text_model import TextModel
-from keras_textdet.runtimes.contract import Contract
 
 FEWEST_STEM_FILTERS = 8
 

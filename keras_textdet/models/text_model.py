@@ -6,11 +6,11 @@ from typing import Any
 import keras
 from keras import KerasTensor, layers, ops
 
-from keras_textdet.geometry import HEADS
+from keras_textdet import replicas
+from keras_textdet.contract import Contract
+from keras_textdet.heads import HEADS
+from keras_textdet.heads.loss import detection_loss
 from keras_textdet.layers.nesting import named_layers
-from keras_textdet.runtimes.contract import Contract
-from keras_textdet.training import distribution
-from keras_textdet.training.losses import detection_loss
 
 ALWAYS_FLOAT32 = (layers.InputLayer, layers.Rescaling, layers.DepthwiseConv2D)
 
@@ -20,7 +20,7 @@ class TextModel(keras.Model):
     """A functional model from pixels to maps, which knows its loss and how it is decoded.
 
     It trains all the `heads` whose maps it has, and is decoded by the one that `contract` names.
-    Set `balanced` to False before `fit` for the papers' plain losses; see `training.losses`.
+    Set `balanced` to False before `fit` for the papers' plain losses; see `heads.loss`.
     """
 
     def __init__(
@@ -37,7 +37,7 @@ class TextModel(keras.Model):
         )
         for layer in named_layers(self).values():
             if isinstance(layer, layers.BatchNormalization):  # each must see the whole batch
-                layer.synchronized = distribution.replicas(self) > 1
+                layer.synchronized = replicas.count(self) > 1
 
     def copy(self, precision: str = "float32") -> "TextModel":
         """A new, uncompiled model with these weights, that computes under a Keras dtype policy."""
@@ -66,18 +66,18 @@ class TextModel(keras.Model):
         if self.loss is not None:
             return super().compute_loss(x, y, y_pred, sample_weight, training)
         # Every replica has the whole batch's loss, and their gradients are added up.
-        return sum(self.losses, self.own_loss(x, y, y_pred)) / distribution.replicas(self)
+        return sum(self.losses, self.own_loss(x, y, y_pred)) / replicas.count(self)
 
     def compute_metrics(self, *args: Any, **kwargs: Any) -> dict[str, Any]:
         """Across workers, Keras averages each metric over a first axis, which a scalar lacks."""
         metrics = super().compute_metrics(*args, **kwargs)
-        if distribution.spans_workers(self):
+        if replicas.spans_workers(self):
             return {name: ops.expand_dims(value, 0) for name, value in metrics.items()}
         return dict(metrics)
 
     def _maybe_symbolic_build(self, iterator: Any = None, data_batch: Any = None) -> None:
         """Keras would build on the mean of the replicas' batches, which fails across workers."""
-        if iterator is not None and distribution.replicas(self) > 1:
+        if iterator is not None and replicas.count(self) > 1:
             *_, batches = next(iter(iterator))
             iterator = None
             data_batch = self.distribute_strategy.experimental_local_results(next(batches))[0]

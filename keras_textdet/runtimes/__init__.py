@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from keras_textdet import zoo
+from keras_textdet.contract import FileRuntime, Runtime
 from keras_textdet.errors import ModelError
-from keras_textdet.geometry import HEADS
+from keras_textdet.heads import HEADS
 from keras_textdet.runtimes import tensorrt
-from keras_textdet.runtimes.contract import FileRuntime, Runtime
 from keras_textdet.runtimes.keras_model import KerasRuntime
 from keras_textdet.runtimes.onnx import OnnxRuntime
 from keras_textdet.runtimes.saved_model import SavedModelRuntime

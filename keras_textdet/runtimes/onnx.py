@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from keras_textdet.arrays import Maps, Pixels
+from keras_textdet.contract import CONTRACT_FILE, Contract
 from keras_textdet.errors import require
-from keras_textdet.runtimes.contract import CONTRACT_FILE, Contract
 from keras_textdet.runtimes.faults import reading
 from keras_textdet.runtimes.tiling import size_of
 

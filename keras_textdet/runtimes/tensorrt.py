@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 
 from keras_textdet.arrays import Maps, Pixels
+from keras_textdet.contract import CONTRACT_FILE, Contract
 from keras_textdet.errors import MissingExtraError, ModelError, NoDeviceError, require
-from keras_textdet.runtimes.contract import CONTRACT_FILE, Contract
 from keras_textdet.runtimes.cuda import Gpu
 from keras_textdet.runtimes.faults import reading
 from keras_textdet.runtimes.tiling import size_of

@@ -10,7 +10,7 @@ from threading import Lock
 import numpy as np
 
 from keras_textdet.arrays import Array, Maps, Pixels
-from keras_textdet.runtimes.contract import CONTRACT_FILE, Contract
+from keras_textdet.contract import CONTRACT_FILE, Contract
 from keras_textdet.runtimes.faults import reading
 from keras_textdet.runtimes.tiling import size_of
 

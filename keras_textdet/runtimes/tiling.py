@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 
 from keras_textdet.arrays import Maps, Pixels
-from keras_textdet.runtimes.contract import SIDE_MULTIPLE, Runtime, Size
+from keras_textdet.contract import SIDE_MULTIPLE, Runtime, Size
 
 LARGEST_TILE = 1536
 CONTEXT = 96  # pixels at a tile's inner edges that are seen, but answered for by its neighbour

@@ -6,8 +6,8 @@ from typing import Any
 import keras
 from keras import ops
 
+from keras_textdet import replicas
 from keras_textdet.models import TextModel
-from keras_textdet.training import distribution
 
 IMITATION_WEIGHT = 2.0
 
@@ -38,6 +38,6 @@ class Distilling(TextModel):
 
     def own_loss(self, x: Any, y: Any, y_pred: Any) -> Any:
         taught = ops.stop_gradient(ops.cast(self._teach(x), "float32"))
-        error = distribution.batch_sum(ops.square(y_pred["imitation"] - taught))
-        imitation = error / (distribution.batch_sum(ops.square(taught)) + 1)
+        error = replicas.batch_sum(ops.square(y_pred["imitation"] - taught))
+        imitation = error / (replicas.batch_sum(ops.square(taught)) + 1)
         return super().own_loss(x, y, y_pred) + IMITATION_WEIGHT * imitation

@@ -11,6 +11,8 @@ from typing import Any
 import keras
 from keras import ops
 
+from keras_textdet import replicas
+
 
 @cache
 def _strategy() -> Any:
@@ -37,30 +39,9 @@ def is_chief() -> bool:
     return _strategy() is None or bool(_strategy().extended.should_checkpoint)
 
 
-def replicas(model: keras.Model) -> int:
-    strategy = getattr(model, "distribute_strategy", None)
-    return strategy.num_replicas_in_sync if strategy else 1
-
-
-def spans_workers(model: keras.Model) -> bool:
-    count = replicas(model)
-    return count > 1 and count > len(model.distribute_strategy.extended.worker_devices)
-
-
-def batch_sum(values: Any) -> Any:
-    """The sum over the whole batch, of which each replica holds a part."""
-    total = ops.sum(values)
-    if keras.backend.backend() != "tensorflow":
-        return total
-    import tensorflow as tf
-
-    replica = tf.distribute.get_replica_context()
-    return replica.all_reduce("SUM", total) if replica and tf.distribute.has_strategy() else total
-
-
 def agreed(model: keras.Model, value: float) -> float:
     """The mean of every worker's value. Workers that acted on their own clocks would hang."""
-    if not spans_workers(model):
+    if not replicas.spans_workers(model):
         return value
     strategy = model.distribute_strategy
     each = strategy.experimental_distribute_values_from_function(

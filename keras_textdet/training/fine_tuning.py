@@ -10,18 +10,20 @@ from statistics import fmean
 
 import keras
 
+from keras_textdet import replicas
+from keras_textdet.contract import Unit
 from keras_textdet.datasets import Dataset, read_dataset
-from keras_textdet.datasets.labels import VALIDATION_INTERVAL, Unit
+from keras_textdet.datasets.labels import VALIDATION_INTERVAL
+from keras_textdet.datasets.photo_cache import PhotoCache
 from keras_textdet.detector import Detector
 from keras_textdet.errors import LabelError, ModelError, PictureError
 from keras_textdet.evaluation import predict, score
 from keras_textdet.models import TextModel
+from keras_textdet.sampling.curriculum import Curriculum
+from keras_textdet.sampling.sources import Photos, Source
 from keras_textdet.training import distribution, recipe
-from keras_textdet.training.curriculum import Curriculum
-from keras_textdet.training.photo_cache import PhotoCache
 from keras_textdet.training.pipeline import dataset
 from keras_textdet.training.run import Run
-from keras_textdet.training.sources import Photos, Source
 from keras_textdet.zoo import CARDS, create_model, load_model
 
 log = logging.getLogger(__name__)
@@ -82,7 +84,7 @@ class FineTuning:
         batches = dataset(
             sources,
             model,
-            batch_size=CROPS_PER_DEVICE * distribution.replicas(model),
+            batch_size=CROPS_PER_DEVICE * replicas.count(model),
             first_step=self.run.first_step,
             curriculum=self._curriculum,
         )

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from keras_textdet.datasets import Dataset, read_dataset
-from keras_textdet.training.batches import Batches
-from keras_textdet.training.curriculum import Curriculum
-from keras_textdet.training.degradations import Augment, degrade
-from keras_textdet.training.sources import Photos, Source
+from keras_textdet.media.degradations import Augment, degrade
+from keras_textdet.sampling.batches import Batches
+from keras_textdet.sampling.curriculum import Curriculum
+from keras_textdet.sampling.sources import Photos, Source
 
 if TYPE_CHECKING:
     from keras_textdet.models import TextModel

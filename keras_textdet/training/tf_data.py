@@ -10,7 +10,7 @@ from typing import Any
 import tensorflow as tf
 
 from keras_textdet.arrays import Array
-from keras_textdet.training.batches import Batches
+from keras_textdet.sampling.batches import Batches
 
 PREFETCHED_BATCHES = 4
 

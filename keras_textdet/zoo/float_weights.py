@@ -7,8 +7,8 @@ import numpy as np
 from safetensors import safe_open
 from safetensors.numpy import save
 
+from keras_textdet.contract import Contract
 from keras_textdet.layers.nesting import named_layers
-from keras_textdet.runtimes.contract import Contract
 
 if TYPE_CHECKING:
     from keras_textdet.models import TextModel

@@ -8,9 +8,9 @@ from typing import Any
 
 import tensorflow as tf
 
+from keras_textdet.contract import Contract
 from keras_textdet.export.serving.pictures import decode_picture
 from keras_textdet.export.serving.scales import ANY_LENGTH, COLUMNS, quads_of, scores_of, searcher
-from keras_textdet.runtimes.contract import Contract
 
 
 def serving_function(network: Any, contract: Contract) -> Any:

@@ -2,7 +2,7 @@
 
 import tensorflow as tf
 
-from keras_textdet.geometry.cores import FILL_EXPONENT, SHRINK
+from keras_textdet.heads.cores import FILL_EXPONENT, SHRINK
 
 Maps = dict[str, tf.Tensor]
 LATER_NEIGHBOURS = (0, 1), (1, -1), (1, 0), (1, 1)  # with their opposites, all eight

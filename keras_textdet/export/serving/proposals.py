@@ -6,9 +6,9 @@ import tensorflow as tf
 
 from keras_textdet.export.serving import cores
 from keras_textdet.export.serving.cores import Maps, at, real, vote
-from keras_textdet.geometry.cores import SHRINK
 from keras_textdet.geometry.polygons import rectangle
-from keras_textdet.geometry.proposals import (
+from keras_textdet.heads.cores import SHRINK
+from keras_textdet.heads.proposals.decoding import (
     CONNECTION_OVERLAP,
     SLOPE_DAMPING,
     SUPPRESSION_OVERLAP,

@@ -3,7 +3,7 @@
 import tensorflow as tf
 
 from keras_textdet.export.serving import cores
-from keras_textdet.geometry.quad import UNIT
+from keras_textdet.heads.quad.targets import UNIT
 
 
 def decode(maps: cores.Maps, stride: int, core_threshold: float) -> tuple[tf.Tensor, tf.Tensor]:

@@ -11,13 +11,13 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
+from keras_textdet.contract import Contract
 from keras_textdet.errors import ExportError
 from keras_textdet.export.serving import proposals, quad, rbox
 from keras_textdet.export.serving.cores import real, side_lengths
 from keras_textdet.export.serving.pictures import resize
 from keras_textdet.export.serving.tiling import run_tiled
-from keras_textdet.inference import scales
-from keras_textdet.runtimes.contract import Contract
+from keras_textdet.inference import passes, scales
 
 HEADS = {"rbox": rbox, "quad": quad, "proposals": proposals}
 COLUMNS = 10
@@ -78,7 +78,7 @@ def _look(find: Any, contract: Contract, pixels: tf.Tensor, scale: tf.Tensor) ->
     pixels = resize(pixels, tf.cast(tf.maximum(tf.round(whole * scale), 1), tf.int32))
     boxes = find(pixels, whole, scale, False)
     sides = side_lengths(quads_of(boxes))
-    wide, tall = tf.unstack(tf.reduce_sum(real(sides > scales.ELONGATED * sides[:, ::-1]), 0), 2)
+    wide, tall = tf.unstack(tf.reduce_sum(real(sides > passes.ELONGATED * sides[:, ::-1]), 0), 2)
     if tall > wide:
         turned = find(pixels, whole, scale, True)
         if sureness(turned) > sureness(boxes):
@@ -106,7 +106,7 @@ def _find(
     quads = tf.minimum(tf.maximum(quads * (sides / seen)[::-1], 0), sides[::-1])
     rest = tf.stack([scores, tf.fill(tf.shape(scores), scale)], 1)
     boxes = tf.concat([tf.reshape(quads, [-1, 8]), rest], 1)
-    is_hint = scores >= min(contract.threshold, scales.HINT_THRESHOLD)
+    is_hint = scores >= min(contract.threshold, passes.HINT_THRESHOLD)
     return tf.ensure_shape(boxes[is_hint & (_thicknesses(boxes, scale) >= 2)], [None, COLUMNS])
 
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import tensorflow as tf
 
+from keras_textdet.contract import SIDE_MULTIPLE
 from keras_textdet.export.serving.cores import Maps
-from keras_textdet.runtimes.contract import SIDE_MULTIPLE
 from keras_textdet.runtimes.tiling import CONTEXT, LARGEST_TILE, PADDING_COLOUR
 
 

@@ -1,0 +1,70 @@
+"""One pass of the network over a picture, at one scale."""
+
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from keras_textdet.arrays import Array, Maps
+from keras_textdet.contract import Contract, Runtime
+from keras_textdet.detections import Detections
+from keras_textdet.geometry.polygons import side_lengths
+from keras_textdet.heads import HEADS
+from keras_textdet.media.pictures import Picture
+from keras_textdet.runtimes.tiling import run_tiled
+
+HINT_THRESHOLD = 0.5  # boxes this doubtful are not reported, but do steer the next pass
+ELONGATED = 1.5
+
+
+@dataclass(frozen=True)
+class Pass:
+    """What was found at one scale, in the picture's own pixels."""
+
+    scale: float
+    found: Detections
+
+    @property
+    def thicknesses(self) -> Array:
+        """In pixels as the network saw them."""
+        return side_lengths(self.found.quads).min(1) * self.scale
+
+
+def run_pass(
+    runtime: Runtime, picture: Picture, threshold: float, scale: float, may_rotate: bool = True
+) -> Pass:
+    """Models find level text best, even upside down, so one rotation serves text on either side."""
+    width, height = (max(1, round(side * scale)) for side in picture.size)
+    pixels = picture.resized(width, height)
+
+    def find(rotated: bool) -> Detections:
+        seen = cv2.rotate(pixels, cv2.ROTATE_90_COUNTERCLOCKWISE) if rotated else pixels
+        found = decode(run_tiled(runtime, seen), runtime.contract, threshold)
+        if rotated:
+            found = _rotated_back(found, width)
+        zoom = np.divide(picture.size, (width, height))
+        found = found.moved(lambda points: (points * zoom).clip(0, picture.size))
+        is_hint = found.scores >= min(threshold, HINT_THRESHOLD)
+        return found[is_hint & (side_lengths(found.quads).min(1) * scale >= 2)]
+
+    found = find(rotated=False)
+    if may_rotate and _is_mostly_sideways(found):
+        found = max(found, find(rotated=True), key=lambda f: (f.scores - threshold).clip(0).sum())
+    return Pass(scale, found)
+
+
+def decode(maps: Maps, contract: Contract, threshold: float) -> Detections:
+    """Every box, whatever its score. A low threshold also lets fainter cells make boxes."""
+    core_threshold = min(threshold, contract.core_threshold)
+    return Detections(**HEADS[contract.head].decode(maps, contract.stride, core_threshold))
+
+
+def _rotated_back(found: Detections, width: int) -> Detections:
+    found = found.moved(lambda points: points[..., ::-1] * (-1, 1) + (width, 0))
+    angles = None if found.angles is None else (found.angles + 90) % 360
+    return replace(found, quads=np.roll(found.quads, 1, 1), angles=angles)
+
+
+def _is_mostly_sideways(found: Detections) -> bool:
+    widths, heights = side_lengths(found.quads).T
+    return bool((heights > ELONGATED * widths).sum() > (widths > ELONGATED * heights).sum())

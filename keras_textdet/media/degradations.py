@@ -1,0 +1,94 @@
+"""What cameras and light do to a picture. None of it moves the text."""
+
+from collections.abc import Callable
+
+import cv2
+import numpy as np
+
+from keras_textdet.arrays import Pixels
+
+Augment = Callable[[Pixels, np.random.Generator], Pixels]
+
+
+def recolour(pixels: Pixels, rng: np.random.Generator) -> Pixels:
+    """Random saturation, tint, contrast and brightness; at times other hues, or a negative."""
+    saturation = 0.0 if rng.random() < 0.05 else rng.uniform(0.5, 1.5)
+    mix = saturation * np.eye(3) + (1 - saturation) / 3
+    if rng.random() < 0.2:
+        mix = rng.permutation(mix)
+    contrast = np.exp(rng.uniform(-0.45, 0.3)) * (-1 if rng.random() < 0.05 else 1)
+    mix *= contrast * rng.uniform(0.92, 1.08, (3, 1))
+    offset = 118 * (1 - contrast) + rng.uniform(-30, 30)
+    return cv2.transform(pixels, np.column_stack([mix, np.full(3, offset)]))
+
+
+def relight(pixels: Pixels, rng: np.random.Generator) -> Pixels:
+    """Random brightness, contrast and saturation alone, as in the AFCTPN paper."""
+    brightness, contrast, saturation = rng.uniform(0.6, 1.4, 3)
+    mix = brightness * contrast * (saturation * np.eye(3) + (1 - saturation) / 3)
+    offset = np.full(3, brightness * (1 - contrast) * pixels.mean())
+    return cv2.transform(pixels, np.column_stack([mix, offset]))
+
+
+def blur(pixels: Pixels, sigma: float) -> Pixels:
+    return cv2.GaussianBlur(pixels, (0, 0), sigma)
+
+
+def smear(pixels: Pixels, length: float, rng: np.random.Generator) -> Pixels:
+    """Motion blur, in a random direction."""
+    reach, angle = int(length) // 2 + 1, rng.uniform(0, np.pi)
+    path = np.linspace(-0.5, 0.5, 32)[:, None] * length * np.array([np.cos(angle), np.sin(angle)])
+    kernel = np.zeros((2 * reach + 1,) * 2, np.float32)
+    np.add.at(kernel, tuple(np.rint(path + reach).astype(int).T), 1 / len(path))
+    return cv2.filter2D(pixels, -1, kernel)
+
+
+def glare(pixels: Pixels, rng: np.random.Generator) -> Pixels:
+    """Patches washed out by a reflection, or sunk in shadow."""
+    cells = int(rng.integers(2, 6))
+    strength = (0.75 * rng.random((cells, cells)) ** 1.5).astype(np.float32)
+    veil = cv2.resize(strength, pixels.shape[1::-1])
+    tone = np.full_like(pixels, rng.choice([0, 128, 255]))
+    return cv2.blendLinear(pixels, tone, 1 - veil, veil)
+
+
+def add_noise(pixels: Pixels, strength: int, rng: np.random.Generator) -> Pixels:
+    noise = rng.integers(-strength, strength + 1, pixels.shape, np.int16)
+    return cv2.add(pixels, noise, dtype=cv2.CV_8U)
+
+
+def compress(pixels: Pixels, quality: int) -> Pixels:
+    encoded = cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, quality])[1]
+    return np.asarray(cv2.imdecode(encoded, cv2.IMREAD_COLOR))
+
+
+def degrade(pixels: Pixels, rng: np.random.Generator) -> Pixels:
+    """The mild mixture that every training crop goes through."""
+    pixels = recolour(pixels, rng)
+    if rng.random() < 0.12:
+        pixels = glare(pixels, rng)
+    if (softness := rng.random()) < 0.1:
+        pixels = blur(pixels, rng.uniform(0.4, 1.2))
+    elif softness < 0.15:
+        pixels = smear(pixels, rng.uniform(2, 6), rng)
+    if rng.random() < 0.12:
+        pixels = add_noise(pixels, int(rng.integers(3, 16)), rng)
+    if rng.random() < 0.1:
+        pixels = compress(pixels, int(rng.integers(25, 80)))
+    return pixels
+
+
+def shade(pixels: Pixels, rng: np.random.Generator) -> Pixels:
+    """Uneven light."""
+    light = rng.integers(165, 256, (3, 3, 1), np.uint8).repeat(3, 2)
+    return cv2.multiply(pixels, cv2.resize(light, pixels.shape[1::-1]), scale=1 / 240)
+
+
+def photograph(pixels: Pixels, rng: np.random.Generator) -> Pixels:
+    """Makes a drawn scene look taken by a camera. Some stay clean, as screenshots are."""
+    if rng.random() < 0.25:
+        return pixels
+    pixels = blur(shade(pixels, rng), rng.uniform(0.3, 1.0))
+    if rng.random() < 0.5:
+        pixels = add_noise(pixels, int(rng.integers(2, 12)), rng)
+    return compress(pixels, int(rng.integers(30, 95))) if rng.random() < 0.6 else pixels

@@ -1,0 +1,1 @@
+"""Training batches in NumPy alone: sources, crops and the curriculum."""

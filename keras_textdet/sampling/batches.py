@@ -1,0 +1,81 @@
+"""Batches of crops and targets, in NumPy alone, so that any Keras backend can train on them."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from itertools import count
+
+import numpy as np
+
+from keras_textdet.arrays import Array, Maps
+from keras_textdet.contract import SIDE_MULTIPLE, Contract
+from keras_textdet.datasets.labels import ignored_mask
+from keras_textdet.heads import HEADS
+from keras_textdet.heads.labels import Labels
+from keras_textdet.media.degradations import Augment, degrade
+from keras_textdet.sampling.curriculum import Curriculum
+from keras_textdet.sampling.sources import Crop, Draw, Source
+
+SERIALS_PER_SEED = 2**32
+
+
+@dataclass(frozen=True)
+class Batches:
+    """An endless run of batches. Each crop is a function of `seed`, its step and its place.
+
+    So a run can resume, and devices can share a batch out. `sources` maps each source to its weight
+    in the mixture. `heads` says whose targets to make, if not just the contract's.
+    """
+
+    sources: Mapping[Source, float]
+    contract: Contract
+    crop_size: int = 256
+    batch_size: int = 16
+    seed: int = 0
+    heads: tuple[str, ...] = ()
+    curriculum: Curriculum | None = None
+    augment: Augment = degrade
+
+    def __post_init__(self) -> None:
+        if self.crop_size <= 0 or self.crop_size % SIDE_MULTIPLE:
+            raise ValueError(
+                f"crop_size must be a multiple of {SIDE_MULTIPLE}; received {self.crop_size}"
+            )
+        weights = list(self.sources.values())
+        if not weights or min(weights) <= 0:
+            raise ValueError(f"give each source a weight above 0; received {weights}")
+        for source in self.sources:  # a source with the wrong labels fails now, not mid-run
+            source.crop(Draw(self.crop_size, self.contract.unit, np.random.default_rng(0)))
+
+    def __call__(self, step: int, part: int = 0, parts: int = 1) -> tuple[Array, Maps]:
+        """A step's batch, or one of its equal `parts`."""
+        size = self.batch_size // parts
+        crops = [self.crop(step, place) for place in range(part * size, (part + 1) * size)]
+        targets = [self._targets(crop) for crop in crops]
+        stacked = {name: np.stack([each[name] for each in targets]) for name in targets[0]}
+        return np.stack([pixels for pixels, _ in crops]), stacked
+
+    def starting_at(self, step: int) -> Iterator[tuple[Array, Maps]]:
+        return (self(step) for step in count(step))
+
+    def crop(self, step: int, place: int) -> Crop:
+        """The augmented pixels at one place in a step's batch, and their labels."""
+        rng = np.random.default_rng([self.seed, step, place])
+        shares = np.array(list(self.sources.values())) / sum(self.sources.values())
+        index = rng.choice(len(shares), p=shares)
+        serial = self.seed * SERIALS_PER_SEED + int(step * self.batch_size * shares[index])
+        easiest = self.curriculum.photos(step) if self.curriculum else 1.0
+        draw = Draw(self.crop_size, self.contract.unit, rng, serial, easiest)
+        pixels, regions = list(self.sources)[index].crop(draw)
+        pixels = self.augment(pixels, rng)
+        if self.curriculum:
+            pixels = self.curriculum.harden(pixels, regions, step, rng)
+        return pixels, regions
+
+    def _targets(self, crop: Crop) -> Maps:
+        pixels, regions = crop
+        polygons, ignored = [region.polygon for region in regions], ignored_mask(regions)
+        labels = Labels(polygons, ignored, pixels.shape[:2], self.contract.stride)
+        targets: Maps = {}
+        for head in self.heads or [self.contract.head]:
+            targets |= HEADS[head].encode(labels)
+        return targets
