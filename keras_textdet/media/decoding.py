@@ -8,7 +8,7 @@ from threading import RLock
 
 import cv2
 import numpy as np
-import pi_heif
+import pillow_heif
 from PIL import ExifTags, Image, UnidentifiedImageError
 
 from keras_textdet.arrays import Array, Pixels
@@ -19,7 +19,7 @@ MOST_MEGAPIXELS = 250
 # Not all that Pillow knows: some of its readers start other programs.
 FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF", "AVIF", "HEIF", "PPM", "JPEG2000")
 
-pi_heif.register_heif_opener()
+pillow_heif.register_heif_opener()
 _pillow_limit_lock = RLock()
 
 
