@@ -21,6 +21,7 @@ class Region:
     """One word or line. An `ignored` one is don't-care: neither text nor background.
 
     `script` is MLT's, such as "Latin". `origin` is the file and line that it was read from.
+    A `directed` polygon starts where its text does, and runs along the top of the text first.
     """
 
     polygon: Polygon
@@ -28,6 +29,7 @@ class Region:
     ignored: bool = False
     script: str = ""
     origin: str = ""
+    directed: bool = False
 
     @property
     def height(self) -> float:
@@ -36,7 +38,7 @@ class Region:
 
     def moved(self, matrix: Array) -> "Region":
         polygon = transform(self.polygon, matrix)
-        return Region(polygon, self.text, self.ignored, self.script, self.origin)
+        return Region(polygon, self.text, self.ignored, self.script, self.origin, self.directed)
 
 
 def as_ignored(regions: Iterable[Region]) -> list[Region]:
