@@ -42,6 +42,7 @@ class Line:
 
     words: tuple[Word, ...]
     style: Style
+    upright: bool = False  # it reads downward
 
     @property
     def width(self) -> int:
@@ -87,7 +88,7 @@ def set_upright(text: str, style: Style) -> Line:
     for letter in letters:
         mask.paste(letter, ((mask.width - letter.width) // 2, y))
         y += letter.height + gap
-    return Line((Word(text, mask, 0, -height),), style)
+    return Line((Word(text, mask, 0, -height),), style, len(text) > 1)
 
 
 def _ink(text: str, style: Style) -> tuple[Image.Image, int]:

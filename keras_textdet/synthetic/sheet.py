@@ -12,6 +12,7 @@ from keras_textdet.synthetic.colours import Colour
 from keras_textdet.synthetic.lettering import Line, Style
 
 LABEL_MARGIN = 1  # pixels; resampling spreads the ink this far
+THINNEST_LABEL, CAPITAL_HEIGHT = 0.35, 0.7  # in font sizes; a dash is labelled as high as a capital
 
 
 class Sheet:
@@ -34,9 +35,14 @@ class Sheet:
         margin = edge + LABEL_MARGIN
 
         def label(text: str, left: int, top: int, width: int, height: int) -> Region:
+            if height < THINNEST_LABEL * style.size:
+                bottom = max(top + height, 0)
+                top = min(top, -round(CAPITAL_HEIGHT * style.size))
+                height = bottom - top
             left, top = x + left - margin, baseline + top - margin
             right, bottom = left + width + drop + 2 * margin, top + height + drop + 2 * margin
-            return Region(rectangle(left, top, right, bottom), text)
+            corners = np.roll(rectangle(left, top, right, bottom), -line.upright, 0)
+            return Region(corners, text, directed=True)
 
         text = " ".join(word.text for word in line.words)
         whole = label(text, 0, line.top, line.width, line.height)
