@@ -79,6 +79,7 @@ as_icdar = rows(lambda p, text, _: f"{flat(p)},{text}")
 as_yolo = rows(lambda p, _, size: "0 " + flat(p / size, " "))
 FORMATS = {
     "icdar2015": ("gt/gt_a.txt", as_icdar),
+    "sroie": ("bbox/a.csv", as_icdar),
     "spreadsheet": ("gt_a.txt", rows(lambda p, text, _: '"' + flat(p, '","') + f'","{text}"')),
     "icdar2013 training": ("gt_a.txt", rows(lambda p, text, _: f'{bounds(p, " ")} "{text}"')),
     "icdar2013 test": ("gt_a.txt", rows(lambda p, text, _: f'{bounds(p, ", ")}, "{text}"')),
@@ -122,7 +123,7 @@ def test_each_format_is_recognised(folder, form, resave, monkeypatch):
     (folder / "settings.json").write_text("{/* not labels */}")
     turned_round = [(np.roll(polygon[::-1], 2, 0), text) for polygon, text in WORDS]
     label_file = label(folder, form, turned_round, resave=resave)
-    for source in (folder, label_file)[: 1 if form == "icdar2015" else 2]:
+    for source in (folder, label_file)[: 1 if form in ("icdar2015", "sroie") else 2]:
         dataset = read_dataset(source)
         (photo,) = dataset
         assert_words(photo)
@@ -242,6 +243,22 @@ def test_photos_resized_since_they_were_labelled(folder):
 def test_a_word_that_names_a_script_is_still_a_word(folder):
     label(folder, "icdar2015", [(WORDS[0][0], "Korean,BBQ"), *WORDS])
     assert read_dataset(folder).photos[0].regions[0].text == "Korean,BBQ"
+
+
+def test_icdar_2003_slants_italics_and_skips_absent_photos(folder):
+    box = '<taggedRectangle x="10" y="20" width="50" height="20" offset="8"><tag>café</tag>'
+    images = "".join(
+        f'<image><imageName>{name}</imageName><resolution x="200" y="100"/>'
+        f"<taggedRectangles>{box}</taggedRectangle></taggedRectangles></image>"
+        for name in ("day/a.JPG", "day/absent.JPG")
+    )
+    document = f'<?xml version="1.0" encoding="ISO-8859-1"?><tagset>{images}</tagset>'
+    (folder / "words.xml").write_text(document, "latin-1")
+    (folder / "locations.xml").write_text(document.replace("café", ""))
+    dataset = read_dataset(folder)
+    ((word,),) = (photo.regions for photo in dataset)
+    assert (word.text, word.polygon.tolist()) == ("café", [[14, 20], [64, 20], [56, 40], [6, 40]])
+    assert dataset.remarks == (f"{folder}/words.xml, day/absent.JPG: skipped, as it has no photo",)
 
 
 def test_ppocrlabel_lists_checked_photos_without_text_apart(folder):

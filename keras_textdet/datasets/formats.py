@@ -13,6 +13,7 @@ from keras_textdet.datasets import (
     coco,
     coco_text,
     icdar,
+    icdar2003,
     icdar2013,
     jsonl,
     labelme,
@@ -29,6 +30,7 @@ from keras_textdet.datasets.rows import RowParser, parse_rows, read_rows
 Unlabelled = Literal["refused", "left out", "without text"]  # the fate of a photo with no labels
 _HEAD_BYTES = 2**16
 _SAMPLE_ROWS = 200
+_SPREADSHEET_SUFFIX = re.compile(r"\.[ct]sv$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,7 @@ class Rows(Format):
 
     def photo_name(self, file_name: str) -> str | None:
         start, end = self.name.split("NAME")
+        file_name = _SPREADSHEET_SUFFIX.sub(".txt", file_name)
         fits = file_name.lower().startswith(start) and file_name.lower().endswith(end)
         return file_name[len(start) : -len(end)] if fits else None
 
@@ -100,6 +103,7 @@ DOCUMENTS = (
     Document("MMOCR", mark=mmocr.MARK, reader=mmocr.read),
     Document("COCO-Text", "word", mark=coco_text.MARK, reader=coco_text.read),
     Document("COCO", turned=True, mark=coco.MARK, reader=coco.read),
+    Document("ICDAR 2003", "word", suffixes=(".xml",), mark=icdar2003.MARK, reader=icdar2003.read),
     Document(
         "JSON lines",
         turned=True,
@@ -129,6 +133,8 @@ def recognise(files: Iterable[Path], photo_names: Container[str]) -> dict[Format
                 form = replace(form, parse_row=icdar_dialect(rows))
             else:
                 continue  # captions, say
+        elif isinstance(form, Document) and form.reader is icdar2003.read:
+            paths = [path for path in paths if path.name == icdar2003.FILE_NAME] or paths
         recognised[form] = paths
     return recognised
 
