@@ -7,10 +7,15 @@ from typing import Any
 import numpy as np
 
 from keras_textdet.arrays import Array, Pixels, Polygon, Quads
-from keras_textdet.geometry.lines import group_lines
-from keras_textdet.geometry.polygons import enclosing_quad
-from keras_textdet.media import drawing
+from keras_textdet.geometry.lines import UPRIGHT_ASPECT as LINE_UPRIGHT_ASPECT
+from keras_textdet.geometry.lines import Lines
+from keras_textdet.geometry.order import Order, reading_order
+from keras_textdet.geometry.polygons import side_lengths, tightest_rectangle
+from keras_textdet.geometry.ribbons import as_read, curve_through
+from keras_textdet.media.crops import MARGIN, UPRIGHT_ASPECT, WIDEST_MARGIN, crop
+from keras_textdet.media.drawing import outline
 from keras_textdet.media.pictures import PictureSource, read_picture
+from keras_textdet.media.recognition import Recogniser, default_recogniser, joined
 
 
 def _form(key: str, dtype: type, digits: int | None = None) -> dict[str, Any]:
@@ -112,24 +117,67 @@ class Detections:
             curves = [c if c is None else move(c).astype(np.float32) for c in curves]
         return replace(self, quads=move(self.quads), curves=curves)
 
-    def in_reading_order(self) -> "Detections":
-        """Rows from the top, each from the left, with the words of a line kept together."""
-        return self[[word for line in group_lines(self.quads) for word in line]]
+    def line_members(self, order: Order = "rows", *, rtl: bool = False) -> Lines:
+        """The indices of each line's words, in the order of `lines`.
 
-    def lines(self) -> "Detections":
-        """A box for each line of words, in reading order, with the mean of their scores."""
-        lines = group_lines(self.quads)
-        quads = [enclosing_quad(self.quads[line].reshape(-1, 2)) for line in lines]
-        return Detections(np.array(quads), np.array([self.scores[line].mean() for line in lines]))
+        Args:
+            order: `"rows"` reads across the page, and `"columns"` each column to its end.
+            rtl: Read from right to left, as Arabic and Hebrew are.
+        """
+        return reading_order(self.quads, self.angles, self.line_ids, order, rtl)
+
+    def in_reading_order(self, order: Order = "rows", rtl: bool = False) -> "Detections":
+        """The words line by line, with `line_ids` renumbered in that order."""
+        lines = self.line_members(order, rtl=rtl)
+        words = self[[word for line in lines for word in line]]
+        if self.line_ids is None:
+            return words
+        return replace(words, line_ids=np.arange(len(lines)).repeat([len(line) for line in lines]))
+
+    def lines(self, order: Order = "rows", *, rtl: bool = False) -> "Detections":
+        """A box for each line, in reading order, with its words' mean score and joined text."""
+        lines, polygons = self.line_members(order, rtl=rtl), self.polygons
+        ribbons = self._ribbons(LINE_UPRIGHT_ASPECT)
+        quads, curves = [], []
+        for line in lines:
+            if len(line) == 1:
+                quads.append(self.quads[line[0]])
+                curves.append(None if self.curves is None else self.curves[line[0]])
+            else:
+                quads.append(tightest_rectangle(np.concatenate([polygons[word] for word in line])))
+                curves.append(curve_through([ribbons[word] for word in line]))
+        columns: dict[str, Any] = {"scores": [self.scores[line].mean() for line in lines]}
+        if any(curve is not None for curve in curves):
+            columns["curves"] = curves
+        if self.angles is not None:
+            headings = side_lengths(self.quads).max(1) * np.exp(1j * np.radians(self.angles))
+            angles = np.angle([headings[line].sum() for line in lines], deg=True)
+            columns["angles"] = angles.round(3) % 360
+        if self.line_ids is not None:
+            columns["line_ids"] = np.arange(len(lines))
+        if self.texts is not None:
+            columns["texts"] = [joined(self.texts[line].tolist()) for line in lines]
+        return Detections(np.array(quads), **columns)
 
     def draw(self, picture: PictureSource) -> Pixels:
-        """A copy of the picture with the boxes outlined."""
-        return drawing.outline(read_picture(picture), self.quads)
+        """A copy of the picture with the polygons outlined."""
+        return outline(read_picture(picture), self.polygons)
 
-    def crops(self, picture: PictureSource) -> list[Pixels]:
-        """Each box cut out and straightened, ready for a recogniser."""
+    def crops(self, picture: PictureSource, margin: float = MARGIN) -> list[Pixels]:
+        """Each box cut out, upright and unbent, with a `margin` in shares of its thickness."""
+        if not 0 <= margin <= WIDEST_MARGIN:
+            raise ValueError(f"margin must be from 0 to {WIDEST_MARGIN}; received {margin!r}")
         pixels = read_picture(picture)
-        return [drawing.straightened(pixels, quad) for quad in self.quads]
+        return [crop(pixels, ribbon, margin) for ribbon in self._ribbons(UPRIGHT_ASPECT)]
+
+    def read(self, picture: PictureSource, recogniser: Recogniser | None = None) -> "Detections":
+        """The boxes with their `texts`. A `recogniser` takes a list of crops, and gives strings."""
+        recogniser = recogniser or default_recogniser()
+        texts: Any = list(recogniser(self.crops(picture))) if len(self) else []
+        return replace(self, texts=texts)
+
+    def _ribbons(self, upright_aspect: float) -> list[Polygon]:
+        return replace(self, quads=as_read(self.quads, self.angles, upright_aspect)).polygons
 
 
 _FORMS = {column.name: column.metadata for column in fields(Detections)}

@@ -140,7 +140,7 @@ def test_lines(detector, sign):
 def test_crops_are_straightened():
     pixels = np.random.default_rng(0).integers(0, 256, (90, 90, 3), np.uint8)
     quads = [[(10, 20), (70, 20), (70, 40), (10, 40)], [(10, 5), (30, 5), (30, 85), (10, 85)]]
-    level, upright = Detections(quads, [1, 1]).crops(pixels)
+    level, upright = Detections(quads, [1, 1]).crops(pixels, margin=0)
     np.testing.assert_array_equal(level, pixels[20:40, 10:70])
     np.testing.assert_array_equal(upright, np.rot90(pixels[5:85, 10:30]))
 

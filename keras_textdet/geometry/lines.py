@@ -1,93 +1,146 @@
-"""Which words make a line, and the order in which to read them."""
+"""Which words make a line."""
 
 import numpy as np
 import shapely
 
 from keras_textdet.arrays import Array, Quads
-from keras_textdet.geometry.polygons import axes, side_vectors
+from keras_textdet.geometry.ribbons import as_read
 
 # In thicknesses of the thicker word. Spaces are narrower than this gap, and gutters wider.
 WIDEST_GAP = 1.2
 LARGEST_OFFSET = 0.5
 LARGEST_THICKNESS_RATIO = 2.4
 UPRIGHT_ASPECT = 1.8
+ROWS_APART = 0.75  # of their thickness: two words so far apart are on different rows
+STRAIGHT_ENOUGH = 0.8  # the length of the mean of a line's directions, if it bends by about 130°
+FEW_WORDS = 40  # for which trying every pair is quicker than a spatial index
 
-FEWEST_WORDS_ON_A_PAGE = 16
-TILT_ERRORS = np.radians(np.linspace(-4, 4, 81))
+Lines = list[list[int]]  # the indices of each line's words
 
-
-def group_lines(quads: Quads) -> list[list[int]]:
-    """Indices of words by line, in reading order: rows from the top, each from the left."""
-    if len(quads) < 2:
-        return [[index] for index in range(len(quads))]
-    centres, sides = quads.mean(1), side_vectors(quads)
-    sizes = np.linalg.norm(sides, axis=-1).clip(1e-3)
-    upright = sizes[:, 1] > UPRIGHT_ASPECT * sizes[:, 0]
-    directions = (sides / sizes[..., None])[np.arange(len(quads)), upright.astype(int)]
-
-    lines = [[index] for index in range(len(quads))]
-    line_of = list(lines)
-    for first, second in _neighbours(quads, centres, sides, sizes, directions):
-        if line_of[first] is not line_of[second]:
-            absorbed = line_of[second]
-            for word in absorbed:
-                line_of[word] = line_of[first]
-            line_of[first].extend(absorbed)
-            absorbed.clear()
-    lines = [line for line in lines if line]
-    for line in lines:
-        if len(line) > 1:
-            direction = directions[max(line, key=lambda word: sizes[word].max())]
-            line[:] = [line[i] for i in np.argsort(centres[line] @ direction)]
-
-    return _by_rows(lines, quads @ axes(_page_tilt(centres, sides, sizes)).T)
+_CENTRE_AND_SIDES = np.array([[1, -2, -2], [1, 2, -2], [1, 2, 2], [1, -2, 2]], np.complex64) / 4
 
 
-def _page_tilt(centres: Array, sides: Array, sizes: Array) -> float:
-    """Words' own angles are a little off, which across a wide page is more than a row.
+class Words:
+    """Boxes as they are read. Points and vectors are complex, so that a product rotates them."""
 
-    So, near their median, it takes the tilt at which the words cast the least shadow sideways.
-    """
-    tilt = float(np.median(np.arctan2(sides[:, 0, 1], sides[:, 0, 0])))
-    if len(centres) < FEWEST_WORDS_ON_A_PAGE:
-        return tilt if abs(tilt) > TILT_ERRORS.max() else 0.0
-    tilts = tilt + TILT_ERRORS
-    heights = np.sort(axes(tilts)[:, 1] @ centres.T)
-    shadows = np.minimum(np.diff(heights), np.median(sizes[:, 1]) / 2).sum(1)
-    return float(tilts[shadows.argmin()])
+    def __init__(self, quads: Quads, angles: Array | None = None) -> None:
+        self.directions_are_known = angles is not None
+        ribbons = np.ascontiguousarray(as_read(quads, angles, UPRIGHT_ASPECT), np.float32)
+        self.corners = ribbons.view(np.complex64)[..., 0]
+        self.centres, self.along, self.across = (self.corners @ _CENTRE_AND_SIDES).T
+        self.lengths, self.thicknesses = abs(self.along) + 1e-3, abs(self.across) + 1e-3
+        self.directions = self.along / self.lengths
+
+    def __len__(self) -> int:
+        return len(self.centres)
 
 
-def _neighbours(
-    quads: Quads, centres: Array, sides: Array, sizes: Array, directions: Array
-) -> list[list[int]]:
-    """Pairs of words that follow each other, judged along the longer one."""
-    reach = WIDEST_GAP * sizes.min(1, keepdims=True)
-    envelopes = shapely.box(*(quads.min(1) - reach).T, *(quads.max(1) + reach).T)
-    pairs = shapely.STRtree(envelopes).query(envelopes).T
-    pairs = pairs[sizes[pairs[:, 0]].max(1) >= sizes[pairs[:, 1]].max(1)]
+def group_lines(quads: Quads) -> Lines:
+    """The lines that the words' places suggest, each from its first word."""
+    return find_lines(Words(quads))
 
-    along = directions[pairs[:, 0]]
-    frames = np.stack([along, along[:, ::-1] * (-1, 1)], -1)
-    lengths, thicknesses = abs(sides[pairs] @ frames[:, None]).sum(2).transpose(2, 0, 1)
-    distance, offset = abs((centres[pairs[:, 1]] - centres[pairs[:, 0]])[:, None] @ frames)[:, 0].T
-    thicker = thicknesses.max(1)
-    gap = distance - lengths.mean(1)
-    follows = (
-        (gap < WIDEST_GAP * thicker)
-        & (offset < LARGEST_OFFSET * thicker)
-        & (thicker < LARGEST_THICKNESS_RATIO * thicknesses.min(1))
+
+def find_lines(words: Words, line_ids: Array | None = None) -> Lines:
+    """Each line from its first word. Without `line_ids`, words that follow each other make one."""
+    if len(words) < 2:
+        return [[word] for word in range(len(words))]
+    if line_ids is None:
+        line_of = _connected(len(words), _neighbours(words))
+    else:
+        line_of = np.unique(line_ids, return_inverse=True)[1]
+
+    headings = np.zeros(len(words), np.complex64)
+    np.add.at(headings, line_of, words.along)
+    places = (words.centres * headings[line_of].conj()).real
+    by_line: dict[int, list[int]] = {}
+    order = np.lexsort((places, line_of))
+    for line, word in zip(line_of[order].tolist(), order.tolist(), strict=True):
+        by_line.setdefault(line, []).append(word)
+    if words.directions_are_known:
+        lengths = np.bincount(line_of, abs(words.along), len(words))
+        for line in np.flatnonzero(abs(headings) < STRAIGHT_ENOUGH * lengths).tolist():
+            by_line[line] = _round_the_bend(words, by_line[line])
+    return list(by_line.values())
+
+
+def _round_the_bend(words: Words, line: list[int]) -> list[int]:
+    """From the word after the widest gap, always on to the word that starts nearest its end."""
+    centres, halves = words.centres[line], words.along[line] / 2
+    gaps = abs((centres + halves)[:, None] - (centres - halves))
+    np.fill_diagonal(gaps, np.inf)
+    chain = [int(gaps.min(0).argmax())]
+    while len(chain) < len(line):
+        gaps[:, chain[-1]] = np.inf
+        chain.append(int(gaps[chain[-1]].argmin()))
+    return [line[place] for place in chain]
+
+
+def _connected(count: int, pairs: Array) -> Array:
+    """For each word, the number of one word that stands for all those linked to it."""
+    leaders = list(range(count))
+
+    def leader(word: int) -> int:
+        while leaders[word] != word:
+            leaders[word] = leaders[leaders[word]]
+            word = leaders[word]
+        return word
+
+    for first, second in pairs.T.tolist():
+        leaders[leader(second)] = leader(first)
+    return np.array([leader(word) for word in range(count)])
+
+
+def _nearby(words: Words) -> Array:
+    """Pairs (2, P) that may be neighbours, with the longer word first."""
+    sizes = np.maximum(words.lengths, words.thicknesses)
+    if len(words) <= FEW_WORDS:
+        pairs = np.array(np.nonzero(sizes[:, None] >= sizes))
+    else:
+        reach = WIDEST_GAP * np.minimum(words.lengths, words.thicknesses)
+        x, y = words.centres.real, words.centres.imag
+        dx = reach + (abs(words.along.real) + abs(words.across.real)) / 2
+        dy = reach + (abs(words.along.imag) + abs(words.across.imag)) / 2
+        envelopes = shapely.box(x - dx, y - dy, x + dx, y + dy)
+        pairs = shapely.STRtree(envelopes).query(envelopes)
+        pairs = pairs[:, sizes[pairs[0]] >= sizes[pairs[1]]]
+    return pairs[:, pairs[0] != pairs[1]]
+
+
+def _neighbours(words: Words) -> Array:
+    """Pairs (2, P) of words that follow each other, judged along the longer one."""
+    first, second = pairs = _nearby(words)
+    level = words.directions[first].conj()
+    along, across = words.along[pairs] * level, words.across[pairs] * level
+    lengths, thicknesses = abs(along.real) + abs(across.real), abs(along.imag) + abs(across.imag)
+    steps = (words.centres[second] - words.centres[first]) * level
+    gaps = abs(steps.real) - (lengths[0] + lengths[1]) / 2
+    thicker, thinner = np.maximum(*thicknesses), np.minimum(*thicknesses)
+    kept = np.flatnonzero(
+        (gaps < WIDEST_GAP * thicker)
+        & (abs(steps.imag) < LARGEST_OFFSET * thicker)
+        & (thicker < LARGEST_THICKNESS_RATIO * thinner)
     )
-    return list(pairs[follows].tolist())
+    pairs, level = pairs[:, kept], level[kept]
+    crosses_rows = _spans_rows(len(words), pairs, steps[kept], thinner[kept])
+    return pairs[:, ~(crosses_rows | _turns_a_corner(len(words), pairs, level, gaps[kept]))]
 
 
-def _by_rows(lines: list[list[int]], level_quads: Quads) -> list[list[int]]:
-    """A line shares a row with the one above while their first words overlap by half in height."""
-    (lefts, tops), bottoms = level_quads.min(1).T.tolist(), level_quads[..., 1].max(1).tolist()
-    placed, row, row_bottom = [], 0, -np.inf
-    for line in sorted(lines, key=lambda line: tops[line[0]]):
-        top, bottom = tops[line[0]], bottoms[line[0]]
-        if (top + bottom) / 2 > row_bottom:
-            row, row_bottom = row + 1, bottom
-        row_bottom = min(row_bottom, bottom)
-        placed.append((row, lefts[line[0]], line))
-    return [line for _, _, line in sorted(placed)]
+def _spans_rows(count: int, pairs: Array, steps: Array, thinner: Array) -> Array:
+    """Links from a box that has words of two rows on one side, unless it is level with one."""
+    askew = abs(steps.imag) > ROWS_APART / 3 * thinner
+    if not askew.any():
+        return askew
+    ends = 2 * pairs + np.stack([steps.real > 0, steps.real <= 0])
+    offsets = np.stack([steps.imag, -steps.imag])
+    highest, lowest = np.full((2, 2 * count), [[np.inf], [-np.inf]], np.float32)
+    np.minimum.at(highest, ends.ravel(), offsets.ravel())
+    np.maximum.at(lowest, ends.ravel(), offsets.ravel())
+    return askew & (lowest[ends] - highest[ends] > ROWS_APART * thinner).any(0)
+
+
+def _turns_a_corner(count: int, pairs: Array, directions: Array, gaps: Array) -> Array:
+    """Links that cross a word's shortest one: no word is in both a row and a column."""
+    shortest = np.zeros(count, np.complex64)
+    widest_first = gaps.argsort()[::-1]
+    shortest[pairs.T[widest_first]] = directions[widest_first, None]  # the last write stays
+    return (abs((shortest[pairs] * directions.conj()).real) < 0.5).any(0)
