@@ -37,8 +37,8 @@ def from_rungs(pairs: Array) -> Polygon:
     return np.concatenate([pairs[:, 0], pairs[::-1, 1]]).astype(np.float32)
 
 
-def thicknesses(pairs: Array) -> Array:
-    return np.linalg.norm(pairs[:, 1] - pairs[:, 0], axis=1)
+def thickness(ribbon: Polygon) -> float:
+    return float(np.linalg.norm(np.diff(rungs(ribbon), axis=1), axis=-1).mean())
 
 
 def widened(ribbon: Polygon, margin: float) -> Polygon:
@@ -60,7 +60,7 @@ def curve_through(words: Sequence[Polygon]) -> Polygon | None:
     pairs = np.concatenate(parts)
     middle = pairs.mean(1)
     across = _unit(middle[-1] - middle[0])[::-1] * (-1, 1)
-    if np.ptp(middle @ across) <= LEAST_BEND * thicknesses(pairs).max():
+    if np.ptp(middle @ across) <= LEAST_BEND * max(map(thickness, words)):
         return None
 
     # Where two words overlap they share a rung, lest the outline double back.

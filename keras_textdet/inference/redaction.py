@@ -1,17 +1,33 @@
-"""Hiding a picture's text."""
+"""Which pixels to hide: all that detection reports, and whatever might be text at any scale."""
 
+import math
+from collections.abc import Iterator
+
+import cv2
 import numpy as np
 
-from keras_textdet.arrays import Array, Pixels
-from keras_textdet.contract import Runtime
+from keras_textdet.arrays import Array, Maps, Pixels
+from keras_textdet.contract import Runtime, Size
+from keras_textdet.detections import Detections
 from keras_textdet.geometry.polygons import grow, side_lengths
+from keras_textdet.geometry.ribbons import thickness, widened
+from keras_textdet.inference.passes import decode
 from keras_textdet.inference.scales import search
 from keras_textdet.media.covering import Style, cover
 from keras_textdet.media.drawing import fill
 from keras_textdet.media.pictures import Picture
+from keras_textdet.runtimes.tiling import run_tiled
 
-REDACTION_THRESHOLD = 0.15
-COVER_MARGIN = 0.3  # of a box's thickness, for accents, tails and a box that falls short
+BOX_THRESHOLD = 0.3
+CELL_THRESHOLD = 0.05
+BOX_MARGIN = 0.3  # of a box's thickness, for accents, tails and a box that falls short
+LEAST_MARGIN = 2  # pixels
+MOST_PIXELS_ENLARGED = 4.2e6
+
+# In pixels as the network sees them.
+CELL_REACH = 16
+THINNEST_DISTANT_TEXT = 24  # closer passes have seen anything thinner, and seen it better
+SMALLEST_SIDE = 100
 
 
 def redact(
@@ -25,9 +41,62 @@ def redact(
 
 
 def text_mask(runtime: Runtime, picture: Picture, threshold: float, max_side: int | None) -> Array:
-    """True at each of the picture's pixels that is, or might be, text."""
-    mask = np.zeros(picture.size[::-1], np.uint8)
-    for least in (threshold, min(threshold, REDACTION_THRESHOLD)):
-        quads = search(runtime, picture, least, max_side).quads
-        fill(mask, grow(quads, 2 + COVER_MARGIN * side_lengths(quads).min(1)))
-    return mask.view(bool)
+    """True at each pixel that is, or might be, text. No pass is larger than `max_side`."""
+    width, height = picture.size
+    level, rotated = np.zeros((height, width), np.uint8), np.zeros((width, height), np.uint8)
+    found = search(runtime, picture, threshold, max_side)
+    fill(level, found.quads)
+    _mark_boxes(level, found)
+
+    for scale, is_close in _scales(picture.size, max_side):
+        pixels = picture.resized(max(1, round(width * scale)), max(1, round(height * scale)))
+        _mark_pass(level, runtime, pixels, threshold, is_close)
+        if scale <= 1:
+            pixels = cv2.rotate(pixels, cv2.ROTATE_90_COUNTERCLOCKWISE)
+            _mark_pass(rotated, runtime, pixels, threshold, is_close)
+    level |= cv2.rotate(rotated, cv2.ROTATE_90_CLOCKWISE)
+    return level.view(bool)
+
+
+def _scales(size: Size, max_side: int | None) -> Iterator[tuple[float, bool]]:
+    """Every scale, whatever the passes find, and whether it is among the closest."""
+    if not max_side and math.prod(size) <= MOST_PIXELS_ENLARGED:
+        yield 2, True
+    scale = min(1, max_side / max(size)) if max_side else 1
+    yield scale, True
+    while max(size) * (scale := scale / 2) > SMALLEST_SIDE:
+        yield scale, False
+
+
+def _mark_pass(
+    mask: Array, runtime: Runtime, pixels: Pixels, threshold: float, is_close: bool
+) -> None:
+    maps, least = run_tiled(runtime, pixels), min(threshold, BOX_THRESHOLD)
+    found = decode(maps, runtime.contract, least)
+    thinnest = 0 if is_close else THINNEST_DISTANT_TEXT
+    found = found[(found.scores >= least) & (side_lengths(found.quads).min(1) >= thinnest)]
+    zoom = np.divide(mask.shape[::-1], pixels.shape[1::-1])
+    _mark_boxes(mask, found.moved(lambda points: points * zoom))
+    if is_close:
+        _mark_cells(mask, maps, runtime.contract.stride, zoom)
+
+
+def _mark_boxes(mask: Array, found: Detections) -> None:
+    straight = found.quads
+    if found.curves is not None:
+        straight = straight[[curve is None for curve in found.curves]]
+        for curve in found.curves:
+            if curve is not None:
+                fill(mask, [widened(curve, LEAST_MARGIN + BOX_MARGIN * thickness(curve)), curve])
+    fill(mask, grow(straight, LEAST_MARGIN + BOX_MARGIN * side_lengths(straight).min(1)))
+
+
+def _mark_cells(mask: Array, maps: Maps, stride: int, zoom: Array) -> None:
+    """A hash or a lone sign may make no box, but it still leaves a trace in the score."""
+    scores = [maps[name][..., 0] for name in ("score", "line_score") if name in maps]
+    cells = (np.max(scores, 0) > CELL_THRESHOLD).view(np.uint8)
+    side = 2 * math.ceil(CELL_REACH / stride) + 1
+    cells = cv2.dilate(cells, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (side, side)))
+    size = np.ceil(zoom * stride * cells.shape[::-1]).astype(int).tolist()
+    spread = cv2.resize(cells, size, interpolation=cv2.INTER_NEAREST)
+    mask |= spread[: mask.shape[0], : mask.shape[1]]

@@ -5,7 +5,7 @@ import numpy as np
 
 from keras_textdet.arrays import Pixels, Polygon
 from keras_textdet.geometry.polygons import rectangle, side_lengths
-from keras_textdet.geometry.ribbons import rungs, thicknesses, widened
+from keras_textdet.geometry.ribbons import rungs, thickness, widened
 from keras_textdet.media.warping import warp
 
 MARGIN = 0.2  # of the text's thickness, on every side
@@ -16,7 +16,7 @@ UPRIGHT_ASPECT = 2.0  # where no angle is known, a box so much taller than wide 
 def crop(pixels: Pixels, ribbon: Polygon, margin: float) -> Pixels:
     """The inside of a ribbon, with its first letter at the left. A bent one goes piece by piece."""
     ribbon = np.asarray(ribbon, np.float32)
-    pairs = rungs(widened(ribbon, margin * thicknesses(rungs(ribbon)).mean()))
+    pairs = rungs(widened(ribbon, margin * thickness(ribbon)))
     pieces = np.stack([pairs[:-1, 0], pairs[1:, 0], pairs[1:, 1], pairs[:-1, 1]], 1)
     lengths, heights = side_lengths(pieces).T
     widths = np.diff(lengths.cumsum().round().clip(1).astype(int), prepend=0).tolist()
