@@ -5,7 +5,9 @@ import zipfile
 import keras
 import numpy as np
 import onnx
+import onnxruntime
 import pytest
+from ai_edge_litert import schema_py_generated as schema
 from ai_edge_litert.interpreter import Interpreter
 from exports import CALIBRATION, SIGN, exported, model_named, random_pixels, tiny_backbone
 from keras import layers
@@ -22,6 +24,17 @@ from keras_textdet.export.ranges import usual_ranges
 from keras_textdet.export.rewrites import for_inference
 from keras_textdet.export.upsampling import shapeless_upsampling
 from keras_textdet.runtimes import open_runtime
+from keras_textdet.runtimes.signed_input import with_signed_input
+
+OPS = schema.BuiltinOperator
+
+
+def outputs_by_op(path):
+    model, outputs = schema.ModelT.InitFromPackedBuf(path.read_bytes(), 0), {}
+    for op in model.subgraphs[0].operators:
+        code = model.operatorCodes[op.opcodeIndex].builtinCode
+        outputs.setdefault(code, []).append(op.outputs[0])
+    return outputs
 
 
 @pytest.fixture(scope="module")
@@ -55,12 +68,38 @@ def test_every_architecture_exports_with_free_sides(name, to, precision):
 
 @pytest.mark.parametrize("name", ["edge", "afctpn", "frb"])
 def test_int8_tflite_has_only_integers_and_built_in_ops(name):
-    interpreter = Interpreter(str(exported(name, "tflite", "int8").path))
+    path = exported(name, "tflite", "int8").path
+    interpreter = Interpreter(str(path))
     (pixels,) = interpreter.get_input_details()
     assert (pixels["dtype"], pixels["quantization"]) == (np.uint8, (1, 0))
     assert all(np.issubdtype(t["dtype"], np.integer) for t in interpreter.get_tensor_details())
-    ops = {op["op_name"] for op in interpreter._get_ops_details()}
-    assert not [op for op in ops if op.startswith("Flex") or op in ("SHAPE", "TRANSPOSE_CONV")]
+    assert not outputs_by_op(path).keys() & {OPS.CUSTOM, OPS.SHAPE, OPS.TRANSPOSE_CONV}
+    assert with_signed_input(path.read_bytes()) != path.read_bytes()
+
+
+@pytest.mark.parametrize("precision", ["fp32", "fp16", "int8"])
+def test_tflite_tensors_have_their_maps_names(precision):
+    interpreter = Interpreter(str(exported("edge", "tflite", precision).path))
+    named = interpreter.get_signature_runner().get_output_details()
+    assert [each["name"] for each in interpreter.get_input_details()] == ["pixels"]
+    outputs = {each["name"]: each["index"] for each in interpreter.get_output_details()}
+    assert outputs == {name: each["index"] for name, each in named.items()}
+    assert outputs.keys() == model_named("edge").output.keys()
+
+
+@pytest.mark.parametrize(
+    ("name", "precision"), [("edge", "fp16"), ("edge", "int8"), ("afctpn", "fp32"), ("frb", "fp32")]
+)
+def test_onnx_takes_a_batch(name, precision):
+    path, batch = exported(name, "onnx", precision).path, random_pixels(3, 64, 96)
+    session = onnxruntime.InferenceSession(path)
+    assert session.get_inputs()[0].shape == ["batch", "height", "width", 3]
+    last = open_runtime(path, 1)(batch[2])
+    for output, maps in zip(
+        session.get_outputs(), session.run(None, {"pixels": batch}), strict=True
+    ):
+        assert output.shape == ["batch", "rows", "columns", maps.shape[3]]
+        np.testing.assert_allclose(maps[2], last[output.name], atol=0.01)
 
 
 @pytest.mark.parametrize(
@@ -68,14 +107,15 @@ def test_int8_tflite_has_only_integers_and_built_in_ops(name):
 )
 def test_xnnpack_keeps_the_convolutions_at_a_new_size(name, precision):
     """LiteRT resizes only the tensors that it runs itself, or that leave the delegate."""
-    interpreter = Interpreter(str(exported(name, "tflite", precision).path))
+    path = exported(name, "tflite", precision).path
+    interpreter = Interpreter(str(path))
     for shape in ((1, 64, 96, 3), (1, 256, 128, 3)):
         interpreter.resize_tensor_input(interpreter.get_input_details()[0]["index"], shape)
         interpreter.allocate_tensors()
         interpreter.invoke()
     shapes = {tensor["index"]: tensor["shape"] for tensor in interpreter.get_tensor_details()}
-    convolutions = [op for op in interpreter._get_ops_details() if op["op_name"] == "CONV_2D"]
-    resized = [op for op in convolutions if shapes[op["outputs"][0]][1] > 4]
+    convolutions = outputs_by_op(path)[OPS.CONV_2D]
+    resized = [index for index in convolutions if shapes[index][1] > 4]
     assert len(resized) < len(convolutions) / 4
 
 
@@ -92,7 +132,7 @@ def test_ranges_hold_every_picture_but_not_its_outliers():
     calm, lively = (np.random.default_rng(0).uniform(0, most, (1, 90, 90, 32)) for most in (1, 3))
     calm[0, 0, 0, :8] = 50
     ranges = usual_ranges([("a", calm), ("a", lively), ("map", calm[..., :4])], -1)
-    assert list(ranges) == ["a"]
+    assert ranges["map"][1] == 50
     np.testing.assert_allclose(ranges["a"], [0, 3], atol=0.01)
 
 

@@ -16,6 +16,8 @@ from keras_textdet.runtimes.tiling import LARGEST_TILE, padded, tiles
 
 Pictures = PictureSource | Iterable[PictureSource]
 MOST_PICTURES = 32  # more only widen the ranges
+# With black and white among the pictures, pixels go into the network as they are.
+FULL_RANGE = np.linspace(0, 255, 32 * 32 * 3).astype(np.uint8).reshape(32, 32, 3)
 
 
 def calibration_pictures(sources: Pictures, contract: Contract) -> list[Pixels]:

@@ -1,7 +1,7 @@
 """A float ONNX graph in int8, laid out for CPUs or for TensorRT."""
 
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
@@ -12,8 +12,11 @@ import onnxruntime
 from onnxruntime.quantization import QuantType, quantize_static
 
 from keras_textdet.arrays import Array, Pixels
+from keras_textdet.export.calibration import FULL_RANGE, model_inputs
+from keras_textdet.export.onnx_graph import input_size
 from keras_textdet.export.ranges import usual_ranges
 
+FLOAT = onnx.TensorProto.FLOAT
 # TensorRT takes only symmetric ranges and float biases, and fuses best with just the inputs marked.
 TENSORRT_INT8: dict[str, Any] = {
     "op_types_to_quantize": ["Conv"],
@@ -26,11 +29,14 @@ TENSORRT_INT8: dict[str, Any] = {
 
 
 def quantised(
-    graph: onnx.ModelProto, batches: Sequence[Pixels], for_tensorrt: bool
+    graph: onnx.ModelProto, pictures: Sequence[Pixels], for_tensorrt: bool
 ) -> onnx.ModelProto:
-    feeds = ({"pixels": batch} for batch in batches)
+    settings, size = TENSORRT_INT8, input_size(graph)
+    if not for_tensorrt:
+        settings = _for_cpus(graph, model_inputs((FULL_RANGE, *pictures), size))
+        pictures = [FULL_RANGE]  # the settings replace every range that the quantiser measures
+    feeds = ({"pixels": batch} for batch in model_inputs(pictures, size))
     reader: Any = SimpleNamespace(get_next=lambda: next(feeds, None))
-    settings = TENSORRT_INT8 if for_tensorrt else _for_cpus(graph, batches)
     with tempfile.TemporaryDirectory() as folder:
         source, result = Path(folder, "float.onnx"), Path(folder, "int8.onnx")
         onnx.save(graph, source)
@@ -38,7 +44,7 @@ def quantised(
         return onnx.load(result)
 
 
-def _for_cpus(graph: onnx.ModelProto, batches: Sequence[Pixels]) -> dict[str, Any]:
+def _for_cpus(graph: onnx.ModelProto, batches: Iterable[Pixels]) -> dict[str, Any]:
     """Unsigned activations let ONNX Runtime fuse each ReLU into an integer convolution.
 
     On x86 without VNNI, two large weights on two large inputs overflow. Pixels are often that
@@ -52,12 +58,15 @@ def _for_cpus(graph: onnx.ModelProto, batches: Sequence[Pixels]) -> dict[str, An
     return {"activation_type": QuantType.QUInt8, "extra_options": options}
 
 
-def _features(graph: onnx.ModelProto, batches: Sequence[Pixels]) -> Iterator[tuple[str, Array]]:
+def _features(graph: onnx.ModelProto, batches: Iterable[Pixels]) -> Iterator[tuple[str, Array]]:
     probe = onnx.load_from_string(graph.SerializeToString())
     before_relu = {node.input[0] for node in graph.graph.node if node.op_type == "Relu"}
-    makers = (node for node in graph.graph.node if node.op_type in ("Add", "Conv", "Relu"))
-    outputs = (node.output[0] for node in makers)
-    names = [name for name in outputs if name not in before_relu]
+    typed = onnx.shape_inference.infer_shapes(graph).graph
+    tensors = (*typed.value_info, *typed.output)
+    floats = {each.name for each in tensors if each.type.tensor_type.elem_type == FLOAT}
+    made = {name for node in graph.graph.node for name in node.output}
+    names = sorted(floats & made - before_relu)
+    probe.graph.ClearField("output")
     probe.graph.output.extend(map(onnx.helper.make_empty_tensor_value_info, names))
     session = onnxruntime.InferenceSession(
         probe.SerializeToString(), None, ["CPUExecutionProvider"]

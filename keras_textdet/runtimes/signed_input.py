@@ -9,9 +9,10 @@ from typing import Any
 
 import numpy as np
 from ai_edge_litert import schema_py_generated as schema
+from flatbuffers.table import Table
 
 SIGN_BIT = 0x80
-OPERATORS_FIELD = 10  # where a subgraph's table lists them
+SUBGRAPHS_FIELD, OPERATORS_FIELD = 8, 10  # in the tables of a model and of a subgraph
 WORD = 4
 
 
@@ -24,10 +25,12 @@ def with_signed_input(content: bytes) -> bytes:
         return content
     graph.InputsAsNumpy()[0] = graph.Operators(1).Outputs(0)
     # In place, since unpacking and packing the file would add a tenth to every command's time.
-    place = graph._tab.Offset(OPERATORS_FIELD)
     words = np.frombuffer(edited, "<u4", len(edited) // WORD)
-    words[graph._tab.Vector(place) // WORD + 1] = graph.OperatorsLength() - 2
-    words[(graph._tab.Pos + place) // WORD] += 2 * WORD
+    root = Table(edited, int(words[0]))
+    table = Table(edited, root.Indirect(root.Vector(root.Offset(SUBGRAPHS_FIELD))))
+    place = table.Offset(OPERATORS_FIELD)
+    words[table.Vector(place) // WORD + 1] = graph.OperatorsLength() - 2
+    words[(table.Pos + place) // WORD] += 2 * WORD
     return bytes(edited)
 
 

@@ -3,6 +3,7 @@
 import io
 import warnings
 import zipfile
+import zlib
 from bisect import bisect
 from pathlib import Path
 from threading import Lock
@@ -22,13 +23,30 @@ with warnings.catch_warnings():
     from keras_textdet.runtimes.signed_input import SIGN_BIT, with_signed_input
 
 SIZE_CLASSES = (40_000, 400_000)  # pixels
-SHAPES_KEPT = 2  # in each class: a video's first look, and its closer one
+SHAPES_KEPT = 2  # in each class: a video's first pass, and its closer one
+
+
+def with_contract(model: bytes, contract: Contract) -> bytes:
+    """A zip at the end of the file is TFLite's own way of carrying associated files."""
+    content = io.BytesIO(model)
+    with zipfile.ZipFile(content, "a") as archive:
+        entry = zipfile.ZipInfo(CONTRACT_FILE)  # undated, so that equal models give equal files
+        archive.writestr(entry, contract.to_json())
+        archive.comment = _checksum(model)  # a tool that edits the model writes a zip without it
+    return content.getvalue()
 
 
 def read_contract(content: bytes) -> Contract:
-    """A zip at the end of the file is TFLite's own way of carrying associated files."""
+    """Also checks the model's bytes, since damaged weights would run and give wrong boxes."""
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        model = content[: archive.getinfo(CONTRACT_FILE).header_offset]
+        if archive.comment and archive.comment != _checksum(model):
+            raise ValueError("the model does not match its checksum")
         return Contract.from_json(archive.read(CONTRACT_FILE))
+
+
+def _checksum(model: bytes) -> bytes:
+    return b"crc32 %08x" % zlib.crc32(model)
 
 
 class TFLiteRuntime:
