@@ -85,7 +85,7 @@ def saved_model_detector(name):
 
 def serve(name, files):
     """What `serving_default` answers. Loading is slow, so it uses the detector's copy."""
-    signature = saved_model_detector(name)._runtime._model.signatures["serving_default"]
+    signature = saved_model_detector(name)._runtime.runtime._model.signatures["serving_default"]
     answer = signature(images=tf.constant(files, tf.string))
     return {key: values.numpy() for key, values in answer.items()}
 

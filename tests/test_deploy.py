@@ -66,12 +66,13 @@ def test_the_camera_program(tmp_path, sign):
     assert (missing.returncode, missing.stderr.splitlines()[-1][-9:]) == (1, "directory")
 
 
-def test_the_tensorrt_program(tmp_path, sign):
-    source = shutil.copy(exported("edge", "onnx").path, tmp_path / "edge.onnx")
+@pytest.mark.parametrize("precision", ["fp32", "fp16"])
+def test_the_tensorrt_program(precision, tmp_path, sign):
+    source = shutil.copy(exported("edge", "onnx", precision).path, tmp_path / "edge.onnx")
     sign[0].save(tmp_path / "sign.png")
-    result = run("tensorrt/run.py", source, tmp_path / "sign.png")
+    program = shutil.copy(DEPLOY / "tensorrt/run.py", tmp_path)
+    if precision == "fp16":  # as on a Jetson, where importing it can abort
+        (tmp_path / "onnxruntime.py").write_text("raise SystemExit('imported onnxruntime')")
+    result = run(program, source, tmp_path / "sign.png")
     assert (tmp_path / "edge.fp16.engine").is_file()
-    if "Built but not run" in result.stdout:
-        assert "no NVIDIA GPU" in result.stderr.splitlines()[-1]
-    else:
-        assert "5 boxes" in result.stdout
+    assert "5 boxes" in result.stdout or "no NVIDIA GPU" in result.stderr.splitlines()[-1]

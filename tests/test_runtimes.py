@@ -1,7 +1,9 @@
+import contextlib
 import json
 import shutil
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import onnx
@@ -11,16 +13,19 @@ from exports import SIGN, exported, random_pixels, saved_model_detector
 from keras_textdet import Detector, TextDetError
 from keras_textdet.contract import CONTRACT_FILE, Contract
 from keras_textdet.errors import MissingExtraError, ModelError
+from keras_textdet.runtimes import open_runtime
 from keras_textdet.runtimes.saved_model import CONTRACT_PATH
 from keras_textdet.runtimes.signed_input import with_signed_input
 from keras_textdet.runtimes.tflite import Interpreter, TFLiteRuntime
 from keras_textdet.runtimes.tiling import FixedSize
 from keras_textdet.zoo import CARDS
 
+STORED = Path(__file__).parent / "stored/1"
+
 
 def refusal(path):
     with pytest.raises(TextDetError) as fault:
-        Detector(path)
+        Detector(path)(SIGN)
     assert str(fault.value).startswith(str(path))
     assert "\n" not in str(fault.value)
     return str(fault.value)
@@ -62,11 +67,42 @@ def test_a_truncated_file(to, kept, tmp_path):
     assert "cut short" in message or (to == "tensorrt" and "no NVIDIA GPU" in message)
 
 
+def test_a_tflite_with_one_wrong_weight(tmp_path):
+    content = bytearray(exported("edge", "tflite", "int8").path.read_bytes())
+    content[len(content) // 2] ^= 1
+    (tmp_path / "a.tflite").write_bytes(content)
+    assert "damaged" in refusal(tmp_path / "a.tflite")
+
+
+def test_a_damaged_tflite_without_a_checksum_runs_or_is_refused(tmp_path):
+    whole, refused = (STORED / "int8.tflite").read_bytes(), 0
+    for start in range(0, len(whole), len(whole) // 30):
+        (tmp_path / "a.tflite").write_bytes(whole[:start] + bytes(256) + whole[start + 256 :])
+        with contextlib.suppress(ModelError):
+            open_runtime(tmp_path / "a.tflite", 1)(random_pixels(64, 64))
+            continue
+        refused += 1
+    assert refused > 5
+
+
+@pytest.mark.parametrize("fault", ["name", "stride", "operator"])
+def test_a_file_that_opens_but_does_not_give_its_maps(fault, tmp_path):
+    graph = onnx.load(STORED / "fp16.onnx")
+    if fault == "name":
+        graph.graph.output.pop()
+    elif fault == "stride":
+        onnx.helper.set_model_props(graph, {CONTRACT_FILE: Contract("rbox", 8).to_json()})
+    else:
+        graph.graph.input[0].type.tensor_type.shape.dim[0].dim_value = 2
+    onnx.save(graph, tmp_path / "a.onnx")
+    assert "damaged" in refusal(tmp_path / "a.onnx")
+
+
 @pytest.mark.parametrize(
     ("stored", "cause"),
     [
         (None, "not exported by keras-textdet"),
-        ({"format_version": 2}, "upgrade keras-textdet"),
+        ({"format_version": 99}, "upgrade keras-textdet"),
         ({"head": "db", "stride": 4, "frame": [9, 9], "format_version": 1}, "no head 'db'"),
     ],
 )
@@ -82,7 +118,7 @@ def test_bad_saved_models(tmp_path):
     assert f"name {folder}" in refusal(folder.parent)
     (folder / "saved_model.pb").write_bytes((folder / "saved_model.pb").read_bytes()[:5000])
     assert "cut short" in refusal(folder)
-    (folder / CONTRACT_PATH).write_text('{"format_version": 2}')
+    (folder / CONTRACT_PATH).write_text('{"format_version": 99}')
     assert "upgrade" in refusal(folder)
     (folder / CONTRACT_PATH).unlink()
     assert "not exported by keras-textdet" in refusal(folder)
@@ -114,7 +150,7 @@ def test_threads_may_share_a_detector(to):
         assert list(pool.map(detector, pictures)) == [detector(picture) for picture in pictures]
 
 
-def test_looks_of_two_sizes_in_turn_each_keep_their_shape(monkeypatch):
+def test_passes_of_two_sizes_in_turn_each_keep_their_shape(monkeypatch):
     runtime, reshapes = TFLiteRuntime(CARDS["edge"].tflite, 1), []
     resize = Interpreter.resize_tensor_input
     monkeypatch.setattr(

@@ -11,8 +11,8 @@ from pictures import assert_same_boxes
 from keras_textdet import Detector
 from keras_textdet.contract import Contract
 from keras_textdet.errors import ModelError, NoDeviceError
-from keras_textdet.export.onnx import export_onnx
-from keras_textdet.export.tensorrt import shape_profile
+from keras_textdet.export import export_model
+from keras_textdet.export.tensorrt import export_engine, shape_profile
 from keras_textdet.runtimes import open_runtime, tensorrt
 from keras_textdet.runtimes.cuda import Gpu
 
@@ -39,6 +39,27 @@ def test_a_fixed_size_builds():
     assert exported("afctpn", "tensorrt", "fp16", (640, 360)).size == (640, 384)
 
 
+@pytest.mark.parametrize(("card", "targets"), [((7, 5), ["SM75"]), ((8, 6), [])])
+def test_turing_is_asked_for_on_a_turing_card(card, targets, tmp_path, monkeypatch):
+    trt, asked = pytest.importorskip("tensorrt_rtx"), []
+    properties = SimpleNamespace(major=card[0], minor=card[1])
+    answers = {"cudaStreamCreate": 0, "cudaGetDeviceProperties": properties}
+    monkeypatch.setattr(Gpu, "_call", lambda self, function, *_: answers[function])
+    monkeypatch.setattr("keras_textdet.runtimes.cuda._release", lambda *_: None)
+    monkeypatch.setattr("keras_textdet.export.tensorrt.import_tensorrt", lambda _: trt)
+    build = trt.Builder.build_serialized_network
+
+    def recording(builder, network, config):
+        count = config.num_compute_capabilities
+        asked.extend(config.get_compute_capability(index).name for index in range(count))
+        return build(builder, network, config)
+
+    monkeypatch.setattr(trt.Builder, "build_serialized_network", recording)
+    export_engine(exported("afctpn", "onnx").path, tmp_path / "a.engine")
+    assert asked == targets
+    assert tensorrt.read_contract((tmp_path / "a.engine").read_bytes()).head == "proposals"
+
+
 def test_the_profile_holds_every_tile():
     least, usual, most = shape_profile(Contract("rbox", 4))
     assert (least, usual, most) == ((1, 32, 32, 3), (1, 736, 1280, 3), (1, 1536, 1536, 3))
@@ -46,7 +67,7 @@ def test_the_profile_holds_every_tile():
 
 def test_int8_is_symmetric_and_on_every_convolution(tmp_path):
     source = exported("afctpn", "onnx").path
-    export_onnx(source, tmp_path / "a.onnx", [SIGN], "int8", None, for_tensorrt=True)
+    export_model(source, tmp_path / "a.onnx", to="tensorrt", precision="int8", calibrate=SIGN)
     graph = onnx.load(tmp_path / "a.onnx").graph
     constants = {each.name: onnx.numpy_helper.to_array(each) for each in graph.initializer}
     zeros = {n.output[0]: n.input[2] for n in graph.node if n.op_type == "DequantizeLinear"}
@@ -77,8 +98,10 @@ class EngineOnTheCpu:
 
     def __init__(self, memory):
         self.runtime, self.memory = open_runtime(exported("edge", "onnx").path, 1), memory
-        self.channels = {"angle": 1, "pixels": 3, "score": 1, "distances": 4}
-        self.num_io_tensors, self.get_tensor_name = 4, list(self.channels).__getitem__
+        maps = self.runtime(random_pixels(32, 32))
+        self.channels = {name: values.shape[2] for name, values in maps.items()} | {"pixels": 3}
+        self.num_io_tensors = len(self.channels)
+        self.get_tensor_name = list(self.channels).__getitem__
         self.addresses, self.shape = {}, (1, -1, -1, 3)
         self.set_tensor_address = self.addresses.__setitem__
 
@@ -131,7 +154,7 @@ def test_the_runtimes_own_steps_against_a_stand_in_for_the_gpu(monkeypatch):
     for shape in ((64, 96), (160, 128), (32, 32)):
         pixels = random_pixels(*shape)[..., ::-1]
         np.testing.assert_equal(runtime(pixels), engine.runtime(pixels))
-    assert len(memory) == 4
+    assert len(memory) == engine.num_io_tensors
     with pytest.raises(ModelError, match="the engine failed"):
         runtime(random_pixels(32, 1568))
     del runtime

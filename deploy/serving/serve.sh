@@ -9,4 +9,4 @@ here=$(cd "$(dirname "$0")" && pwd)
 exec docker run --rm --publish 127.0.0.1:8500:8500 --publish 127.0.0.1:8501:8501 \
     --volume "$versions:/models/textdet:ro" \
     --volume "$here/models.config:/models/models.config:ro" \
-    tensorflow/serving --model_config_file=/models/models.config
+    tensorflow/serving:2.20.0 --model_config_file=/models/models.config

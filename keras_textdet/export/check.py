@@ -11,12 +11,11 @@ from PIL import Image, ImageDraw, ImageFont
 from keras_textdet.arrays import Array, Maps, Pixels
 from keras_textdet.contract import Contract, Runtime, Size
 from keras_textdet.detections import Detections
+from keras_textdet.detector import Detector
 from keras_textdet.errors import ExportError
 from keras_textdet.export.settings import Precision
 from keras_textdet.geometry.polygons import ious, to_shapes
 from keras_textdet.inference.passes import decode
-from keras_textdet.inference.scales import search
-from keras_textdet.media.pictures import Picture
 from keras_textdet.runtimes.tiling import tiles
 
 SIZES = (640, 384), (352, 512)
@@ -66,7 +65,7 @@ def check_maps(
     source: Runtime, exported: Runtime, precision: Precision, pictures: Sequence[Pixels] = ()
 ) -> list[Agreement]:
     """Compares maps and their boxes, on drawn signs and the middles of a few of `pictures`."""
-    contract, agreements = source.contract, []
+    contract, tolerance, agreements = source.contract, TOLERANCES[precision], []
     if exported.contract != contract:
         raise ExportError("the export lost its contract, and was not kept")
     for size in SIZES:
@@ -77,41 +76,39 @@ def check_maps(
             pairs.append((_boxes(expected, contract), _boxes(maps, contract)))
             errors.append([_error(maps[name], expected[name]) for name in expected])
         map_error = float(np.mean(errors, 0).max())
-        agreements.append(_judge(size, pairs, contract.threshold, precision, map_error))
+        agreement = _compare(size, pairs, contract.threshold, tolerance.least_iou, map_error)
+        most_lost = max(1, tolerance.lost_share * agreement.boxes)
+        if agreement.boxes - agreement.same > most_lost or map_error > tolerance.map_error:
+            advice = "; calibrate on pictures like those it will see, or use fp16"
+            raise ExportError(
+                f"the export differs from its model, and was not kept ({agreement})"
+                + advice * (precision == "int8")
+            )
+        agreements.append(agreement)
     return agreements
 
 
-def check_served(source: Runtime, serve: Callable[[Pixels], Detections]) -> list[Agreement]:
-    """Compares a server's boxes with a detector's."""
-    threshold, agreements = source.contract.threshold, []
-    for size in SIZES:
-        pair = search(source, Picture(_signs(size)), threshold, None), serve(_signs(size))
-        agreements.append(_judge(size, [pair], threshold, "fp32", None))
-    return agreements
+def check_served(detector: Detector, serve: Callable[[Pixels], Detections]) -> list[Agreement]:
+    """Compares a server's boxes with a detector's. Their rules differ, so none is refused."""
+    pairs = {size: (detector(_signs(size)), serve(_signs(size))) for size in SIZES}
+    least_iou = TOLERANCES["int8"].least_iou
+    return [_compare(size, [pairs[size]], detector.threshold, least_iou, None) for size in SIZES]
 
 
-def _judge(
+def _compare(
     size: Size,
     pairs: list[tuple[Detections, Detections]],
     threshold: float,
-    precision: Precision,
+    least_iou: float,
     map_error: float | None,
 ) -> Agreement:
-    """Raises if the export's boxes, the second of each pair, or its maps are too far off."""
-    tolerance, nearest = TOLERANCES[precision], []
+    """The export's boxes are the second of each pair."""
+    nearest = []
     for expected, found in pairs:
         extra = _best_ious(found, expected, threshold)
-        nearest += [*_best_ious(expected, found, threshold), *extra[extra < tolerance.least_iou]]
-    same = [iou for iou in nearest if iou >= tolerance.least_iou]
-    agreement = Agreement(size, len(nearest), len(same), float(np.mean(same or [0])), map_error)
-    lost_too_many = len(nearest) - len(same) > max(1, tolerance.lost_share * len(nearest))
-    if lost_too_many or (map_error or 0) > tolerance.map_error:
-        advice = "; calibrate on pictures like those it will see, or use fp16"
-        raise ExportError(
-            f"the export differs from its model, and was not kept ({agreement})"
-            + advice * (precision == "int8")
-        )
-    return agreement
+        nearest += [*_best_ious(expected, found, threshold), *extra[extra < least_iou]]
+    same = [iou for iou in nearest if iou >= least_iou]
+    return Agreement(size, len(nearest), len(same), float(np.mean(same or [0])), map_error)
 
 
 def _ensure_comparable(expected: Maps, maps: Maps) -> None:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from keras_textdet.arrays import Pixels
 from keras_textdet.contract import Runtime, Size
-from keras_textdet.detector import default_threads
+from keras_textdet.detector import Detector, default_threads
 from keras_textdet.errors import (
     ExportError,
     ModelError,
@@ -66,7 +66,8 @@ def export_model(
         model: A zoo name, a `.keras` file or a Keras model. For "onnx" and "tensorrt" it may also
             be an fp32 `.onnx` export, and then TensorFlow is not needed.
         out: The file, or a SavedModel's folder. What is there stays until the check has passed.
-        to: "tflite", "onnx", "savedmodel" or "tensorrt".
+        to: "tflite", "onnx", "savedmodel" or "tensorrt". The last, with an `.onnx` file as `out`,
+            writes the graph from which another machine can build the engine.
         precision: "fp32", "fp16" or "int8". A SavedModel is fp32.
         calibrate: For int8: a folder, a picture or several, like those that the model will see.
         size: The input's width and height, which are rounded up to a multiple of 32. By default
@@ -89,7 +90,7 @@ def export_model(
         if to == "savedmodel":
             from keras_textdet.export.saved_model import served_detector
 
-            agreements += check_served(reference, served_detector(path))
+            agreements += check_served(Detector(source), served_detector(path))
         files = path.rglob("*") if path.is_dir() else [path]
         megabytes = sum(file.stat().st_size for file in files if file.is_file()) / 1e6
     return Report(out, precision, size, megabytes, agreements, not_run)
@@ -106,9 +107,9 @@ def _write(
     if isinstance(source, Path) or to in THROUGH_ONNX:
         from keras_textdet.export.onnx import export_onnx
 
-        graph = path if to == "onnx" else path.with_suffix(".onnx")
+        graph = path if path.suffix.lower() == ".onnx" else path.with_suffix(".onnx")
         export_onnx(source, graph, pictures, precision, size, for_tensorrt=to == "tensorrt")
-        if to == "tensorrt":
+        if graph != path:
             export_engine(graph, path)
     elif to == "tflite":
         export_tflite(source, path, pictures, precision, size)

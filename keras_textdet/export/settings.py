@@ -13,7 +13,8 @@ Target = Literal["tflite", "onnx", "savedmodel", "tensorrt"]
 Precision = Literal["fp32", "fp16", "int8"]
 SIDES = range(SIDE_MULTIPLE, 4097)
 THROUGH_ONNX = "onnx", "tensorrt"
-SUFFIXES = {"tflite": (".tflite",), "onnx": (".onnx",), "tensorrt": tensorrt.SUFFIXES}
+# For TensorRT, an .onnx file is the graph from which another machine is to build the engine.
+SUFFIXES = {"tflite": (".tflite",), "onnx": (".onnx",), "tensorrt": (*tensorrt.SUFFIXES, ".onnx")}
 
 
 def validate(out: Path, to: Target, precision: Precision, has_pictures: bool) -> None:

@@ -18,7 +18,7 @@ def open_source(
 ) -> "TextModel | Path":
     """A float32 Keras model, or an ONNX file's path. Missing extras are found before any work."""
     purpose, through_onnx = f"exporting to {to}", to in THROUGH_ONNX
-    if to == "tensorrt":
+    if out.suffix.lower() in tensorrt.SUFFIXES:
         tensorrt.import_tensorrt(purpose)
     if through_onnx:
         require(purpose, to, "onnx", "onnxruntime")

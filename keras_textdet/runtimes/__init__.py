@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from keras_textdet import zoo
 from keras_textdet.contract import FileRuntime, Runtime
 from keras_textdet.errors import ModelError
-from keras_textdet.heads import HEADS
 from keras_textdet.runtimes import tensorrt
+from keras_textdet.runtimes.faults import Guarded
 from keras_textdet.runtimes.keras_model import KerasRuntime
 from keras_textdet.runtimes.onnx import OnnxRuntime
 from keras_textdet.runtimes.saved_model import SavedModelRuntime
@@ -40,11 +40,8 @@ def open_runtime(model: "str | os.PathLike[str] | TextModel", threads: int) -> R
     if path.suffix.lower() == ".keras":
         return KerasRuntime(zoo.load_model(path))
     runtime = _open_export(path, threads)
-    if runtime.contract.head not in HEADS:
-        raise ModelError(
-            f"{path}: this release has no head {runtime.contract.head!r}; upgrade keras-textdet"
-        )
-    return FixedSize(runtime, runtime.size) if runtime.size else runtime
+    guarded = Guarded(runtime, path)
+    return FixedSize(guarded, runtime.size) if runtime.size else guarded
 
 
 def _open_export(path: Path, threads: int) -> FileRuntime:

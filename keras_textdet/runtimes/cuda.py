@@ -24,6 +24,10 @@ class Gpu:
         self._buffers: dict[str, tuple[int, int]] = {}  # by name: the address and the bytes
         weakref.finalize(self, _release, runtime, self.stream, self._buffers)
 
+    def compute_capability(self) -> tuple[int, int]:
+        properties = self._call("cudaGetDeviceProperties", 0)
+        return properties.major, properties.minor
+
     def buffer(self, name: str, size: int) -> int:
         """The address of at least `size` bytes. A buffer is reused, and only ever grows."""
         if name in self._buffers and self._buffers[name][1] < size:
