@@ -1,19 +1,25 @@
 """The front door."""
 
 import os
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Generator
+from contextlib import closing
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING, Any
 
 import cv2
 
 from keras_textdet.arrays import Pixels
+from keras_textdet.contract import Runtime
 from keras_textdet.detections import Detections
 from keras_textdet.inference.redaction import redact
 from keras_textdet.inference.scales import search
+from keras_textdet.inference.workers import Workers
+from keras_textdet.media.addresses import is_live
+from keras_textdet.media.covering import Style
 from keras_textdet.media.pictures import PictureSource, open_picture
 from keras_textdet.media.video import Frame, VideoSource, read_frames
 from keras_textdet.runtimes import open_runtime
-from keras_textdet.zoo import DEFAULT_MODEL
+from keras_textdet.zoo import CARDS, DEFAULT_MODEL
 
 if TYPE_CHECKING:
     from keras_textdet.models import TextModel
@@ -27,6 +33,8 @@ def default_threads() -> int:
 
 class Detector:
     """Finds text in pictures and video. One detector may be shared between threads.
+
+    It pickles as its settings and its model: a zoo name, a path, or a whole Keras model.
 
     Args:
         model: A zoo name, a model from `create_model`, or the path of a `.keras` file or an export.
@@ -53,17 +61,52 @@ class Detector:
         self.contract = self._runtime.contract
         self.threshold = self.contract.threshold if threshold is None else threshold
         self.max_side = max_side
+        if isinstance(model, str | os.PathLike) and model not in CARDS:
+            model = os.path.abspath(model)  # another process may work in another folder
+        self._model, self._threads, self._identity = model, threads, os.urandom(16)
 
     def __call__(self, picture: PictureSource) -> Detections:
         """The text in a path, encoded bytes, a PIL image or an RGB array, in reading order."""
         found = search(self._runtime, open_picture(picture), self.threshold, self.max_side)
         return found.in_reading_order()
 
-    def stream(self, video: VideoSource) -> Iterator[tuple[Frame, Detections]]:
-        """Every frame of a file; from a camera's number or a stream's URL, always the newest."""
-        for frame in read_frames(video):
-            yield frame, self(frame)
+    def stream(
+        self, video: VideoSource, *, workers: int | Workers = 1
+    ) -> Generator[tuple[Frame, Detections], None, None]:
+        """Every frame of a file; from a camera's number or a stream's URL, always the newest.
 
-    def redact(self, picture: PictureSource) -> Pixels:
-        """A copy of the picture with its text, and whatever might be text, filled in black."""
-        return redact(self._runtime, open_picture(picture), self.threshold, self.max_side)
+        `workers` is how many of a file's frames to detect in at once. They still come in order.
+        """
+        if not isinstance(workers, Workers):
+            workers = Workers(workers)
+        if is_live(video):  # frames that waited their turn would not be the newest
+            workers = Workers(1)
+        with closing(read_frames(video)) as frames:
+            yield from workers.map(lambda frame: (frame, self(frame)), frames)
+
+    def redact(self, picture: PictureSource, style: Style = "black") -> Pixels:
+        """A copy of the picture with its text, and whatever might be text, covered."""
+        return redact(self._runtime, open_picture(picture), self.threshold, self.max_side, style)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_runtime"}
+
+    def __copy__(self) -> "Detector":
+        """A copy shares the open model, which pickling leaves out."""
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        return twin
+
+    @cached_property
+    def _runtime(self) -> Runtime:
+        """Opened on first use: a fault while unpickling would hang a `multiprocessing.Pool`."""
+        return _reopened(self._model, self._threads, self._identity, os.getpid())
+
+
+@lru_cache(maxsize=2)
+def _reopened(model: "str | TextModel", threads: int | None, identity: bytes, pid: int) -> Runtime:
+    """A pool sends its detector anew with each task, and each process should open it once.
+
+    By `identity`, a later detector reads its file afresh; by `pid`, so does a forked process.
+    """
+    return open_runtime(model, threads or default_threads())
