@@ -5,7 +5,7 @@ DEV = .venv
 .PHONY: demo test lint
 
 demo: $(PLAIN)/installed
-	$(PLAIN)/bin/textdet detect docs/images/sample.jpg --draw out
+	$(PLAIN)/bin/textdet detect docs/images/sample.jpg --draw out --overwrite
 	@echo "The boxes are drawn in out/sample.jpg"
 
 test: $(DEV)/installed

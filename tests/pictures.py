@@ -1,6 +1,7 @@
 """Pictures with known text, and ways to compare boxes and run the command."""
 
 import json
+import resource
 import subprocess
 import sys
 
@@ -8,6 +9,7 @@ import numpy as np
 import shapely
 from PIL import Image, ImageDraw, ImageFont
 
+from keras_textdet.batch import Batch
 from keras_textdet.geometry.polygons import axes, rectangle
 
 SIGN_WORDS = [
@@ -48,9 +50,27 @@ def assert_same_boxes(quads, expected, least_iou=0.55):
     assert ious(quads, expected).min() >= least_iou
 
 
-def textdet(*arguments, cwd=None):
+def textdet(*arguments, cwd=None, room=None):
+    """With `room`, the disk seems full once a file has that many bytes."""
     command = [*TEXTDET, *map(str, arguments)]
-    return subprocess.run(command, cwd=cwd, capture_output=True, text=True, timeout=200)
+    limit = room and (lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)))
+    return subprocess.run(
+        command, cwd=cwd, capture_output=True, text=True, timeout=200, preexec_fn=limit
+    )
+
+
+def run_batch(detector, *sources, **options):
+    """The command's work, without a new process: its records, and its faults' messages."""
+    with Batch([str(source) for source in sources], lambda _: detector, **options) as batch:
+        outcomes = list(batch)
+    faults = [str(outcome) for outcome in outcomes if isinstance(outcome, Exception)]
+    return [outcome for outcome in outcomes if isinstance(outcome, dict)], faults
+
+
+def contents(folder):
+    """Every file under a folder, hidden ones included."""
+    files = sorted(path for path in folder.rglob("*") if path.is_file())
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
 
 
 def records(result):

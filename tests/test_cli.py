@@ -6,8 +6,11 @@ from importlib.metadata import version
 
 import numpy as np
 import pytest
-from pictures import TEXTDET, assert_same_boxes, quads_of, records, textdet
+from pictures import TEXTDET, assert_same_boxes, quads_of, records, run_batch, textdet, written
 from PIL import Image
+
+from keras_textdet import errors
+from keras_textdet.batch import Options
 
 
 @pytest.fixture
@@ -46,9 +49,9 @@ def test_bad_files_get_a_line_each_and_the_rest_go_on(photos):
     assert named == ["missing.jpg", "a/clip.mp4", "a/empty.jpg", "a/short.tif", "nothing"]
 
 
-def test_equal_names_keep_their_own_outputs_and_a_rerun_skips_them(photos):
+def test_equal_names_keep_their_own_outputs_and_a_rerun_does_not_read_them(photos):
     for _ in range(2):
-        assert len(records(textdet("detect", ".", "--draw", "out", cwd=photos))) == 3
+        assert len(records(textdet("detect", ".", "--draw", "out", "--overwrite", cwd=photos))) == 3
         assert files_in(photos / "out") == ["a/shop.png", "b/shop.png", "b/shop.tif.png"]
 
 
@@ -56,7 +59,7 @@ def test_equal_names_keep_their_own_outputs_and_a_rerun_skips_them(photos):
 def test_no_output_overwrites_an_input(photos, folder):
     (photos / "link").symlink_to("a")
     before = (photos / "a/shop.png").read_bytes()
-    result = textdet("detect", "a", "--redact", folder, cwd=photos)
+    result = textdet("detect", "a", "--redact", folder, "--overwrite", cwd=photos)
     assert (result.returncode, "is an input" in result.stderr) == (1, True)
     assert (photos / "a/shop.png").read_bytes() == before
 
@@ -73,6 +76,40 @@ def test_pages_lines_and_crops(tmp_path, sign):
     assert [(r["page"], len(r["boxes"])) for r in records(result)] == [(1, 3), (2, 3)]
     expected = [f"fax.tif-page000{page}-000{line}.png" for page in (1, 2) for line in (1, 2, 3)]
     assert files_in(tmp_path / "crops") == expected
+
+
+def test_lines_are_read_and_list_their_words(photos, sign):
+    pytest.importorskip("rapidocr")
+    options = "--lines --read --rtl --order columns --redact out --style blur".split()
+    result = textdet("detect", "a", *options, cwd=photos)
+    assert (result.returncode, result.stderr) == (0, "")
+    lines = records(result)[0]["boxes"]
+    assert [line["text"] for line in lines] == ["FRESH BREAD", "Open daily", "Bakery"]
+    words = [word["quad"] for line in lines for word in line["words"]]
+    assert_same_boxes(words, sign[1][[1, 0, 3, 2, 4]])
+    (left, top), _, (right, bottom), _ = sign[1][0].astype(int)
+    covered = np.asarray(Image.open(photos / "out/shop.png"))[top:bottom, left:right, 0]
+    assert (covered.min() > 100, covered.std() < 15) == (True, True)
+
+
+def test_columns_are_read_to_their_ends(tmp_path, detector):
+    words = [("Morning bread", x, y, 24) for x in (30, 400) for y in range(30, 230, 36)]
+    written((640, 280), words)[0].save(tmp_path / "page.png")
+    (record,), _ = run_batch(detector, tmp_path, options=Options(order="columns"))
+    assert (quads_of(record)[:, 0, 0] > 320).tolist() == [False] * 12 + [True] * 12
+
+
+def test_a_missing_extra_is_reported_before_any_work(photos, detector, monkeypatch):
+    monkeypatch.setattr(errors, "find_spec", lambda _: None)
+    with pytest.raises(errors.MissingExtraError, match="'read' extra"):
+        run_batch(detector, photos, options=Options(read=True), folders={"draw": photos / "out"})
+    assert not (photos / "out").exists()
+
+
+def test_a_password_is_not_shown_where_a_path_is_expected(photos):
+    result = textdet("detect", photos, "--model=http://me:hunter2@localhost/edge")
+    assert (result.returncode, "localhost/edge" in result.stderr) == (1, True)
+    assert "hunter2" not in result.stderr
 
 
 def test_redaction_drops_the_metadata(tmp_path, sign, detector):

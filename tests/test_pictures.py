@@ -72,7 +72,7 @@ def test_orientations(sign, kind, orientation):
 
 
 @pytest.mark.parametrize("mode", ["L", "RGB"])
-def test_a_turned_tiff_on_disk(sign, tmp_path, mode):
+def test_a_rotated_tiff_on_disk(sign, tmp_path, mode):
     (tmp_path / "a.tif").write_bytes(stored_with(6, sign[0].convert(mode), "TIFF"))
     assert_looks_like(tmp_path / "a.tif", sign[0].convert(mode))
 
@@ -137,6 +137,7 @@ def test_arrays(detector, sign):
         (None, "received NoneType"),
         (b"", "not a picture"),
         ("rtsp://admin:hunter2@127.0.0.1/live", "^rtsp://127.0.0.1/live: a URL"),
+        ("admin:hunter2@127.0.0.1/live", "^127.0.0.1/live: no such file; a URL starts"),
         ("nowhere.jpg", "nowhere.jpg: No such file"),
     ],
 )
@@ -160,6 +161,21 @@ def test_the_size_limit_needs_only_the_header():
     with pytest.raises(PictureError, match="20000x20000 is over the limit of 250 megapixels"):
         read_picture(bytes(content))
     assert pillow_limit == Image.MAX_IMAGE_PIXELS
+
+
+@pytest.mark.parametrize("kind", ["GIF", "WEBP", "PNG", "AVIF"])
+def test_no_frame_of_an_animation_goes_unread(detector, sign, kind):
+    blank = Image.new("RGB", sign[0].size, "white")
+    content = encoded(blank, kind, save_all=True, append_images=[sign[0], blank])
+    pages = list(read_pages(content))
+    assert [(page.page, len(detector(page))) for page in pages] == [(1, 0), (2, 5), (3, 0)]
+    with pytest.raises(PictureError, match="read_pages"):
+        detector(content)
+
+
+def test_a_phones_jpeg_with_a_depth_map_is_one_picture(sign):
+    depth = Image.new("RGB", (60, 40))
+    assert_looks_like(encoded(sign[0], "MPO", save_all=True, append_images=[depth]), sign[0])
 
 
 def test_no_page_goes_unread(detector, sign):

@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 import socket
 import subprocess
@@ -7,7 +8,7 @@ from contextlib import closing, contextmanager
 
 import numpy as np
 import pytest
-from pictures import TEXTDET, assert_same_boxes, quads_of, records, textdet
+from pictures import TEXTDET, assert_same_boxes, contents, quads_of, records, textdet
 
 from keras_textdet.errors import PictureError
 from keras_textdet.media.addresses import public_name
@@ -38,6 +39,22 @@ def test_a_file_gives_every_frame(detector, clip, sign):
     frame, found = frames[-1]
     assert np.abs(np.asarray(frame).astype(int) - sign[0]).mean() < 4
     assert_same_boxes(found.quads, sign[1])
+
+
+@needs_ffmpeg
+def test_workers_give_the_same_frames_in_order(detector, clip):
+    alone, together = ([(f.index, d) for f, d in detector.stream(clip, workers=n)] for n in (1, 3))
+    assert together == alone
+
+
+@needs_ffmpeg
+def test_a_video_that_does_not_fit_on_the_disk_is_reported(clip):
+    result = textdet("detect", "clip.mp4", "--draw", "out", cwd=clip.parent, room=4000)
+    assert (result.returncode, result.stderr[:40]) == (
+        1,
+        "textdet: out/clip.mp4: cannot be written",
+    )
+    assert not (clip.parent / "out").exists()
 
 
 @needs_ffmpeg
@@ -83,10 +100,22 @@ def test_a_video_cut_short_is_reported(clip):
         ("rtsp://127.0.0.1/user=admin_password=hunter2_channel=1", "rtsp://127.0.0.1/"),
         ("rtsp:/admin:hunter2@127.0.0.1/live", "rtsp://127.0.0.1/live"),
         ("http://127.0.0.1/video?pwd=hun@ter2", "http://..."),
+        ("admin:hunter2@127.0.0.1:554/live.mp4", "127.0.0.1:554/live.mp4"),
+        ("a:hunter2@127.0.0.1", "127.0.0.1"),
+        ("rtsp//admin:hunter2@127.0.0.1/live", "127.0.0.1/live"),
+        ("127.0.0.1/video?user=a&p=hunter2", "127.0.0.1/video"),
+        ("127.0.0.1/user=admin_password=hunter2", "127.0.0.1/"),
+        (r"C:\photos\logo@2x.png", r"C:\photos\logo@2x.png"),
+        ("year=2020/logo@2x.png", "year=2020/logo@2x.png"),
     ],
 )
 def test_passwords_are_left_out_of_names(url, shown):
     assert public_name(url) == shown
+
+
+def test_a_file_keeps_a_name_that_looks_like_a_password(tmp_path):
+    (path := tmp_path / "10:30@home.mp4").touch()
+    assert public_name(path) == str(path)
 
 
 @contextmanager
@@ -143,6 +172,22 @@ def test_a_stream_drops_frames_and_reconnects(detector, rtsp, sign, caplog):
     assert_same_boxes(results[-1][1].quads, sign[1])
     assert "reconnecting" in caplog.text
     assert "hunter2" not in caplog.text
+
+
+@needs_ffmpeg
+@needs_server
+def test_a_recording_is_named_by_its_start_and_survives_being_stopped(rtsp, tmp_path):
+    url, publishing = rtsp
+    out = tmp_path / "out"
+    command = [*TEXTDET, "detect", url, "--draw", out, "--out", out / "log.jsonl"]
+    with publishing(), running(command) as process:
+        while not (out / "log.jsonl").exists() and process.poll() is None:
+            time.sleep(0.1)
+        process.terminate()
+        process.wait(60)
+    log, recording = contents(out)
+    assert re.fullmatch(r"stream-1-\d{4}-\d\d-\d\d-\d{6}\.mp4", recording)
+    assert len(list(read_frames(out / recording))) >= len((out / log).read_text().splitlines()) > 0
 
 
 @needs_ffmpeg

@@ -2,11 +2,13 @@
 
 import json
 
+import numpy as np
 import pytest
-from pictures import assert_same_boxes, textdet
+from pictures import assert_same_boxes, contents, run_batch, textdet
 from PIL import Image
 
-from keras_textdet.batch import Batch, Results
+from keras_textdet import Detections
+from keras_textdet.batch import Results
 from keras_textdet.datasets import read_dataset, read_predictions
 from keras_textdet.errors import OutputError
 from keras_textdet.evaluation import score
@@ -16,7 +18,7 @@ every_format = pytest.mark.parametrize("form", ["jsonl", "icdar", "paddle", "lab
 
 @pytest.fixture
 def photos(tmp_path, sign, monkeypatch):
-    """A sign, one that EXIF turns upright, and a blank, under names that repeat."""
+    """A sign, one that EXIF rotates upright, and a blank, under names that repeat."""
     monkeypatch.chdir(tmp_path)
     (tmp_path / "photos/more").mkdir(parents=True)
     sign[0].save("photos/a b.png")
@@ -30,14 +32,9 @@ def photos(tmp_path, sign, monkeypatch):
 @pytest.fixture
 def save(detector):
     def run(out, form, sources=("photos",), overwrite=False):
-        batch = Batch(sources, lambda _: detector, results=Results(out, form, overwrite))
-        return [str(outcome) for outcome in batch if isinstance(outcome, Exception)]
+        return run_batch(detector, *sources, results=Results(out, form), overwrite=overwrite)[1]
 
     return run
-
-
-def contents(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
 @every_format
@@ -109,6 +106,17 @@ def test_ppocrlabel_finds_its_photos_by_folder_and_name(photos, save):
     name, boxes = (photos / "Label.txt").read_text().split("\t")
     assert name == "photos/a b.png"
     assert list(json.loads(boxes)[0]) == ["transcription", "points", "difficult"]
+
+
+@pytest.mark.parametrize(("form", "corners"), [("icdar", 4), ("paddle", 6), ("labelme", 6)])
+def test_labels_take_a_boxs_polygon_and_text(photos, form, corners):
+    arch = np.array([[10, 30], [50, 10], [90, 30], [90, 50], [50, 30], [10, 50]], np.float32)
+    quad = [[10, 10], [90, 10], [90, 50], [10, 50]]
+    found = Detections([quad], [0.9], curves=[arch], texts=["Café, 漢"])
+    run_batch(lambda _: found, "photos", results=Results(photos, form))
+    (region,) = read_dataset(photos).photos[0].regions
+    assert region.text == "Café, 漢"
+    np.testing.assert_allclose(region.polygon, arch if corners == 6 else quad)
 
 
 def test_from_the_command_line(labelled_folder, tmp_path):

@@ -1,32 +1,41 @@
 """Detects in each input, writes what was asked for, and carries on past faults."""
 
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing
-from itertools import groupby
+from itertools import chain, groupby
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, NamedTuple, TypeVar
 
-from keras_textdet.arrays import Pixels
+from keras_textdet.batch.analysis import Analysis, Analyst, Options, Record
 from keras_textdet.batch.inputs import Input, expand
-from keras_textdet.batch.outputs import Outputs
-from keras_textdet.batch.results import Record, Results
+from keras_textdet.batch.outputs import Outputs, Purpose
+from keras_textdet.batch.results import Results
 from keras_textdet.detections import Detections
 from keras_textdet.detector import Detector, default_threads
 from keras_textdet.errors import OutputError, PictureError, TextDetError
+from keras_textdet.inference.workers import Workers
+from keras_textdet.media.pdf_writing import PackedPage, pack_page, writing_pdf
 from keras_textdet.media.pictures import Picture, read_pages
-from keras_textdet.media.video import Frame, read_frames
-from keras_textdet.media.writing import VideoWriter, write_picture
+from keras_textdet.media.saving import locked
+from keras_textdet.media.video import Frame
+from keras_textdet.media.writing import VideoWriter, write_picture, writing_video
 
-Outcome = Record | TextDetError | OSError
+Fault = TextDetError | OSError
+Outcome = Record | Fault
 Item = TypeVar("Item")
-Result = TypeVar("Result")
+
+
+class _Page(NamedTuple):
+    """A picture or a page that is done, but for the `copies` that must join a PDF in order."""
+
+    record: Record
+    copies: dict[Purpose, PackedPage]
 
 
 class Batch:
     """Iterating gives a record for each picture, page or frame, or the fault that stopped a file.
 
+    Iterate inside a `with` block, which locks the outputs' places against other runs.
     `make_detector` takes a number of threads. Given `results`, each record is saved there too.
     """
 
@@ -36,29 +45,45 @@ class Batch:
         make_detector: Callable[[int], Detector],
         *,
         threads: int | None = None,
-        lines: bool = False,
-        draw: Path | None = None,
-        crops: Path | None = None,
-        redact: Path | None = None,
+        options: Options | None = None,
+        folders: Mapping[Purpose, Path] | None = None,
         results: Results | None = None,
+        overwrite: bool = False,
     ) -> None:
-        self.inputs = expand(sources, filter(None, (draw, crops, redact)))
-        self._outputs = Outputs(self.inputs)
-        self._results = results
-        self._refusals: list[str] = []
-        if results:
-            self.inputs, self._refusals = results.plan(self.inputs, self._outputs)
-        self._lines, self._crops = lines, crops
-        self._folders = {k: folder for k, folder in (("draw", draw), ("redact", redact)) if folder}
+        folders = folders or {}
+        self.inputs = expand(sources, folders.values())
+        self._outputs, self._results = Outputs(self.inputs, folders, overwrite), results
         # A thread to each picture gets more done; all on one picture answers sooner.
         kinds = [item.kind for item in self.inputs]
         threads = threads or default_threads()
-        self._workers = 1 if kinds == ["picture"] or "live" in kinds else threads
-        self._detector = make_detector(threads // self._workers)
+        workers = 1 if kinds == ["picture"] or "live" in kinds else threads
+        self._workers = Workers(workers)
+        self._analyst = Analyst(make_detector, threads // workers, options or Options(), folders)
+
+    def __enter__(self) -> "Batch":
+        places = [(folder, True) for folder in self._outputs.folders.values()]
+        if self._results:
+            places.append((self._results.out, self._results.is_folder))
+        with ExitStack() as stack:
+            for place in {place[0].resolve(): place for place in places}.values():
+                stack.enter_context(locked(*place))
+            refusals: list[str] = []
+            if self._results:
+                self.inputs, refusals = self._results.plan(self.inputs, self._outputs)
+                is_endless = any(item.kind == "live" for item in self.inputs)
+                stack.enter_context(self._results.saving(is_endless))
+            self.inputs, kept = self._outputs.plan(self.inputs)
+            self._refusals = refusals + kept
+            self._running = stack.enter_context(closing(self._outcomes()))
+            self._stack = stack.pop_all()
+        return self
+
+    def __exit__(self, *fault: Any) -> None:
+        self._stack.__exit__(*fault)
 
     def __iter__(self) -> Iterator[Outcome]:
         yield from map(OutputError, self._refusals)
-        for outcome in self._outcomes():
+        for outcome in self._running:
             if self._results and not isinstance(outcome, Exception):
                 try:
                     self._results.save(outcome)
@@ -66,99 +91,113 @@ class Batch:
                     outcome = fault
             yield outcome
 
-    def _outcomes(self) -> Iterator[Outcome]:
-        for kind, group in groupby(self.inputs, lambda item: item.kind):
-            if kind == "picture":
-                for outcomes in self._map(lambda item: list(_survive(self._pages(item))), group):
-                    yield from outcomes
-            elif kind == "empty folder":
-                yield from (PictureError(f"{item.name}: holds no pictures") for item in group)
-            else:
-                for item in group:
+    def _outcomes(self) -> Generator[Outcome, None, None]:
+        for is_still, items in groupby(self.inputs, lambda item: item.kind in ("picture", "pdf")):
+            if is_still:
+                yield from self._stills(items)
+                continue
+            for item in items:
+                if item.kind == "empty folder":
+                    yield PictureError(f"{item.name}: holds no pictures")
+                else:
                     yield from _survive(self._frames(item))
 
-    def _pages(self, item: Input) -> Iterator[Record]:
-        for picture in read_pages(str(item.source)):
-            page = {"page": picture.page} if picture.page else {}
-            record, renderings = self._detect(item, picture, page)
-            for purpose, path in self._claim(item, _part(page)).items():
-                write_picture(path, renderings[purpose])
-            yield record
+    def _stills(self, items: Iterable[Input]) -> Iterator[Outcome]:
+        """A worker takes a whole picture file, or one page of a PDF, which is rendered here."""
 
-    def _frames(self, item: Input) -> Iterator[Record]:
-        def detect(frame: Frame) -> tuple[Frame, Record, dict[str, Pixels]]:
-            return frame, *self._detect(item, frame, {"frame": frame.index})
+        def tasks() -> Iterator[tuple[Input, Iterable[Picture | Fault]]]:
+            for item in items:
+                pages = _survive(read_pages(str(item.source)))
+                if item.kind == "pdf":
+                    yield from ((item, [page]) for page in pages)
+                else:
+                    yield item, pages
 
-        writers: dict[str, VideoWriter] = {}
+        def work(
+            task: tuple[Input, Iterable[Picture | Fault]],
+        ) -> tuple[Input, list[_Page | Fault]]:
+            item, pictures = task
+            return item, list(_survive(self._page(item, _or_raise(each)) for each in pictures))
+
+        with closing(self._workers.map(work, tasks())) as done:
+            for item, parts in groupby(done, lambda part: part[0]):
+                pages = chain.from_iterable(pages for _, pages in parts)
+                yield from _survive(self._gather(item, map(_or_raise, pages)))
+
+    def _page(self, item: Input, picture: Picture) -> _Page:
+        part = f"-page{picture.page:04}" if picture.page else ""
+        paths = {} if item.kind == "pdf" else self._outputs.claim_copies(item, part)
+        record, copies, _ = self._analyse(item, picture, self._analyst.detector(picture), part)
+        for purpose, path in paths.items():
+            write_picture(path, copies.pop(purpose))
+        scale = picture.points_per_pixel or 1
+        return _Page(record, {key: pack_page(pixels, scale) for key, pixels in copies.items()})
+
+    def _gather(self, item: Input, pages: Iterable[_Page]) -> Generator[Record, None, None]:
+        """The records of one file. A PDF's copies appear only if every page is in them."""
         with ExitStack() as stack:
-            frames = stack.enter_context(closing(read_frames(item.source)))
-            for frame, record, renderings in self._map(detect, frames):
-                if not writers:
-                    for purpose, path in self._claim(item).items():
-                        writers[purpose] = stack.enter_context(closing(VideoWriter(path, frame)))
-                for purpose, pixels in renderings.items():
-                    writers[purpose].write(pixels, frame.time if item.kind == "live" else None)
-                yield record
+            writers = {}
+            if item.kind == "pdf":
+                for purpose, path in self._outputs.claim_copies(item).items():
+                    writers[purpose] = stack.enter_context(writing_pdf(path))
+            for page in pages:
+                for purpose, copy in page.copies.items():
+                    writers[purpose].add(copy)
+                yield page.record
+        self._outputs.remove_surplus(item)
 
-    def _claim(self, item: Input, part: str = "") -> dict[str, Path]:
-        """All at once, so that a clash never leaves a drawing where a redaction is expected."""
-        folders = self._folders.items()
-        return {key: self._outputs.claim(folder, item, key, part) for key, folder in folders}
+    def _frames(self, item: Input) -> Generator[Record, None, None]:
+        def analyse(seen: tuple[Frame, Detections]) -> tuple[Frame, Analysis]:
+            frame, words = seen
+            return frame, self._analyse(item, frame, words, f"-frame{frame.index:04}")
 
-    def _detect(
-        self, item: Input, picture: Picture, place: dict[str, int]
-    ) -> tuple[Record, dict[str, Pixels]]:
-        """The record, and a picture for each folder. Crops are written on the way."""
-        found = self._detector(picture)
-        if self._lines:
-            found = found.lines()
-        renderings = {}
-        if "draw" in self._folders:
-            renderings["draw"] = found.draw(picture)
-        if "redact" in self._folders:
-            renderings["redact"] = self._detector.redact(picture)
-        if self._crops:
-            for number, crop in enumerate(found.crops(picture), 1):
-                part = f"{_part(place)}-{number:04}"
-                write_picture(self._outputs.claim(self._crops, item, "crops", part), crop)
-        return _record(item, picture, place, found), renderings
-
-    def _map(self, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-        """In order, a few items ahead. A fault in `items` follows the results before it."""
-        if self._workers == 1:
-            yield from map(work, items)
-            return
-        pending: deque[Future[Result]] = deque()
-        with ThreadPoolExecutor(self._workers) as pool:
+        paths = self._outputs.claim_copies(item)
+        writers: dict[Purpose, VideoWriter] = {}
+        # A video that is cut short keeps the frames that it has, and a recording ends by force.
+        endings = BaseException if item.kind == "live" else PictureError
+        with ExitStack() as videos:
+            stream = self._analyst.detector.stream(item.source, workers=self._workers)
             try:
-                for item in items:
-                    pending.append(pool.submit(work, item))
-                    if len(pending) >= 2 * self._workers:
-                        yield pending.popleft().result()
-            except PictureError:
-                yield from (future.result() for future in pending)
+                with closing(stream), closing(self._workers.map(analyse, stream)) as done:
+                    for frame, analysis in done:
+                        for purpose, pixels in analysis.copies.items():
+                            if purpose not in writers:
+                                video = writing_video(paths[purpose], frame)
+                                writers[purpose] = videos.enter_context(video)
+                            writers[purpose].write(
+                                pixels, frame.time if item.kind == "live" else None
+                            )
+                        yield analysis.record
+            except endings:
+                videos.close()
                 raise
-            yield from (future.result() for future in pending)
+        self._outputs.remove_surplus(item)
+
+    def _analyse(self, item: Input, picture: Picture, words: Detections, part: str) -> Analysis:
+        """Crops are written on the way, and without waiting for the disk, since they are many."""
+        analysis = self._analyst.analyse(item.name, picture, words)
+        for number, crop in enumerate(analysis.crops, 1):
+            write_picture(
+                self._outputs.claim(item, "crops", f"{part}-{number:04}"), crop, sync=False
+            )
+        return analysis
 
 
-def _survive(records: Iterator[Record]) -> Iterator[Outcome]:
-    try:
-        yield from records
-    except (TextDetError, OSError) as fault:
-        yield fault
+def _survive(items: Generator[Item, None, None]) -> Iterator[Item | Fault]:
+    """The items, and then the fault that ended them, if one did."""
+    with closing(items):  # outside the `try`: once this is closed, nothing can be yielded
+        while True:
+            try:
+                item = next(items)
+            except StopIteration:
+                return
+            except (TextDetError, OSError) as fault:
+                yield fault
+                return
+            yield item
 
 
-def _part(place: dict[str, int]) -> str:
-    return "".join(f"-{key}{number:04}" for key, number in place.items())
-
-
-def _record(item: Input, picture: Picture, place: dict[str, int], found: Detections) -> Record:
-    time = {"time": round(picture.time, 3)} if isinstance(picture, Frame) else {}
-    return {
-        "source": item.name,
-        **place,
-        **time,
-        "width": picture.size[0],
-        "height": picture.size[1],
-        "boxes": found.to_json(),
-    }
+def _or_raise(item: Item | Fault) -> Item:
+    if isinstance(item, TextDetError | OSError):
+        raise item
+    return item

@@ -4,7 +4,10 @@ import os
 import sys
 import warnings
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import TypeVar
+
+from keras_textdet.media.addresses import public_name
 
 Item = TypeVar("Item")
 
@@ -12,7 +15,16 @@ Item = TypeVar("Item")
 def complain(fault: Exception) -> None:
     is_file_fault = isinstance(fault, OSError) and fault.filename
     message = f"{fault.filename}: {fault.strerror}" if is_file_fault else str(fault)  # type: ignore[attr-defined]
-    print("textdet:", *message.splitlines(), file=sys.stderr)
+    print("textdet:", *_without_passwords(message).splitlines(), file=sys.stderr)
+
+
+def _without_passwords(message: str) -> str:
+    """A URL may be given where any path is expected, and messages quote paths."""
+    for argument in sys.argv[1:]:
+        typed = argument.partition("=")[2] if argument.startswith("--") else argument
+        if (safe := public_name(typed)) != typed:
+            message = message.replace(typed, safe).replace(str(Path(typed)), safe)
+    return message
 
 
 def with_progress(items: Iterable[Item], total: int | None, action: str) -> Iterator[Item]:

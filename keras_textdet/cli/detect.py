@@ -1,15 +1,19 @@
 """`textdet detect`."""
 
 import json
+import signal
+import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from keras_textdet.batch import Batch, ResultFormat, Results
+from keras_textdet.batch import Batch, Options, Purpose, ResultFormat, Results
 from keras_textdet.cli.console import complain, with_progress
 from keras_textdet.cli.options import MODEL_HELP, MaxSide, Threads, Threshold
 from keras_textdet.detector import Detector
+from keras_textdet.geometry.order import Order
+from keras_textdet.media.covering import Style
 from keras_textdet.zoo import DEFAULT_MODEL
 
 
@@ -19,13 +23,23 @@ def _folder(purpose: str) -> typer.models.OptionInfo:
 
 def detect(
     sources: Annotated[
-        list[str], typer.Argument(help="Pictures, videos, folders, camera numbers or stream URLs.")
+        list[str],
+        typer.Argument(help="Pictures, PDFs, videos, folders, camera numbers or stream URLs."),
     ],
     model: Annotated[str, typer.Option(help=MODEL_HELP)] = DEFAULT_MODEL,
     threshold: Threshold = None,
     max_side: MaxSide = None,
     threads: Threads = None,
     lines: Annotated[bool, typer.Option("--lines", help="Join words into lines.")] = False,
+    order: Annotated[
+        Order, typer.Option(help="Read a page across, or each of its columns to the end.")
+    ] = "rows",
+    rtl: Annotated[
+        bool, typer.Option("--rtl", help="Order from right to left, as for Arabic and Hebrew.")
+    ] = False,
+    read: Annotated[
+        bool, typer.Option("--read", help="Read each box's text. Needs the 'read' extra.")
+    ] = False,
     form: Annotated[
         ResultFormat,
         typer.Option("--format", help="JSON lines, or labels to correct and train on."),
@@ -34,31 +48,39 @@ def detect(
         Path | None, typer.Option(help="Save the results in this file or folder, and print none.")
     ] = None,
     overwrite: Annotated[
-        bool, typer.Option("--overwrite", help="Replace labels that are already at --out.")
+        bool, typer.Option("--overwrite", help="Replace outputs that are already there.")
     ] = False,
     draw: Annotated[Path | None, _folder("Save copies with the boxes drawn.")] = None,
     crops: Annotated[Path | None, _folder("Save each box, straightened.")] = None,
     redact: Annotated[Path | None, _folder("Save copies with the text covered.")] = None,
+    style: Annotated[
+        Style | None, typer.Option(help="How --redact covers text.", show_default="black")
+    ] = None,
 ) -> None:
     """Find text, and print a line of JSON for each picture, page or frame."""
     if form != "jsonl" and not out:
         raise typer.BadParameter(f"--format {form} needs --out, such as the photos' own folder")
+    if style and not redact:
+        raise typer.BadParameter("--style needs --redact")
+    folders: dict[Purpose, Path | None] = {"draw": draw, "redact": redact, "crops": crops}
     batch = Batch(
         sources,
         lambda threads: Detector(model, threshold=threshold, max_side=max_side, threads=threads),
         threads=threads,
-        lines=lines,
-        draw=draw,
-        crops=crops,
-        redact=redact,
-        results=Results(out, form, overwrite) if out else None,
+        options=Options(lines, order, rtl, read, style or "black"),
+        folders={purpose: folder for purpose, folder in folders.items() if folder},
+        results=Results(out, form) if out else None,
+        overwrite=overwrite,
     )
-    only_pictures = all(item.kind == "picture" for item in batch.inputs)
+    # Ended as by Ctrl-C, a recording is finished, and no lock or partial file stays behind.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     failed = False
-    for outcome in with_progress(batch, len(batch.inputs) if only_pictures else None, "Detecting"):
-        if isinstance(outcome, Exception):
-            complain(outcome)
-            failed = True
-        elif not out:
-            print(json.dumps(outcome), flush=True)
+    with batch:
+        total = len(batch.inputs) if all(item.kind == "picture" for item in batch.inputs) else None
+        for outcome in with_progress(batch, total, "Detecting"):
+            if isinstance(outcome, Exception):
+                complain(outcome)
+                failed = True
+            elif not out:
+                print(json.dumps(outcome), flush=True)
     raise typer.Exit(int(failed))

@@ -37,7 +37,9 @@ Threshold = Annotated[
 MaxSide = Annotated[
     int | None,
     typer.Option(
-        min=1, help="Shrink to this longer side, and look once.", show_default="suits the picture"
+        min=1,
+        help="Shrink to this longer side, and run one pass.",
+        show_default="suits the picture",
     ),
 ]
 Threads = Annotated[int | None, typer.Option(min=1, help="CPU threads.", show_default="up to 4")]

@@ -18,6 +18,7 @@ from keras_textdet.media.colour import array_to_rgb, image_to_rgb
 MOST_MEGAPIXELS = 250
 # Not all that Pillow knows: some of its readers start other programs.
 FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF", "AVIF", "HEIF", "PPM", "JPEG2000")
+PAGED_FORMATS = ("TIFF", "GIF", "WEBP", "PNG", "AVIF")
 
 pillow_heif.register_heif_opener()
 _pillow_limit_lock = RLock()
@@ -26,7 +27,7 @@ _pillow_limit_lock = RLock()
 @contextmanager
 def opened(source: Path | bytes, name: str) -> Iterator[Image.Image]:
     """The image with only its header read. A fault in the block becomes a `PictureError`."""
-    # Given a path, Pillow would map the file, and then garbles a grey TIFF that needs turning.
+    # Given a path, Pillow would map the file, and then garbles a grey TIFF that needs rotating.
     with (
         named_faults(name),
         io.BytesIO(source) if isinstance(source, bytes) else source.open("rb") as file,
@@ -49,11 +50,15 @@ def named_faults(name: str) -> Iterator[None]:
         raise PictureError(f"{name}: {reason}") from error
 
 
-def check_size(image: Image.Image) -> None:
-    if image.width * image.height > MOST_MEGAPIXELS * 1e6:
-        raise PictureError(
-            f"{image.width}x{image.height} is over the limit of {MOST_MEGAPIXELS} megapixels"
-        )
+def check_size(size: tuple[int, int]) -> None:
+    width, height = size
+    if width * height > MOST_MEGAPIXELS * 1e6:
+        raise PictureError(f"{width}x{height} is over the limit of {MOST_MEGAPIXELS} megapixels")
+
+
+def count_pages(image: Image.Image) -> int:
+    """Pages, or an animation's frames. A JPEG's or HEIC's extra pictures are of the same scene."""
+    return getattr(image, "n_frames", 1) if image.format in PAGED_FORMATS else 1
 
 
 def orientation(image: Image.Image) -> int:
@@ -63,21 +68,21 @@ def orientation(image: Image.Image) -> int:
 
 
 def decode(image: Image.Image, upright: bool = True) -> Pixels:
-    """The current page, turned as a viewer shows it unless `upright` is off."""
-    check_size(image)
+    """The current page, rotated as a viewer shows it unless `upright` is off."""
+    check_size(image.size)
     if _has_deep_colour(image):
         pixels = array_to_rgb(_decode_deep_colour(image))
-        if image.format == "TIFF":  # both libraries turn a TIFF as they decode it
+        if image.format == "TIFF":  # both libraries rotate a TIFF as they decode it
             return pixels
     else:
         if image.format == "TIFF" and image.width * image.height > (Image.MAX_IMAGE_PIXELS or 0):
             with _without_pillow_limit():  # its reader checks again
                 image.load()
         pixels = image_to_rgb(image)
-    return _turn(pixels, orientation(image)) if upright else pixels
+    return _upright(pixels, orientation(image)) if upright else pixels
 
 
-def _turn(pixels: Pixels, exif_orientation: int) -> Pixels:
+def _upright(pixels: Pixels, exif_orientation: int) -> Pixels:
     if exif_orientation > 4:
         pixels = cv2.transpose(pixels)
     flip = (None, 1, -1, 0)[(exif_orientation - 1) % 4]

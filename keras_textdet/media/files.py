@@ -1,4 +1,4 @@
-"""Finding files in folders."""
+"""Finding files in folders, and telling their kinds apart."""
 
 import os
 import re
@@ -9,6 +9,7 @@ PICTURE_SUFFIXES = frozenset(
     ".avif .bmp .gif .heic .heif .jfif .jp2 .jpeg .jpg .pbm .pgm .png .ppm .tif .tiff .webp".split()
 )
 VIDEO_SUFFIXES = frozenset(".3gp .avi .flv .m4v .mkv .mov .mp4 .mpeg .mpg .mts .webm .wmv".split())
+_PDF_HEADER_BYTES = 1024
 
 
 def is_video(path: Path) -> bool:
@@ -17,6 +18,22 @@ def is_video(path: Path) -> bool:
 
 def is_picture(path: Path) -> bool:
     return path.suffix.lower() in PICTURE_SUFFIXES
+
+
+def is_document(path: Path) -> bool:
+    return path.suffix.lower() == ".pdf"
+
+
+def is_pdf(source: Path | bytes) -> bool:
+    """By its content, whatever its name."""
+    if isinstance(source, Path):
+        if not source.is_file():  # what is read from a pipe cannot be read again
+            return False
+        with source.open("rb") as file:
+            source = file.read(_PDF_HEADER_BYTES)
+    # Text may come before the header. A picture that only mentions one has a zero byte first.
+    before, header, _ = source[:_PDF_HEADER_BYTES].partition(b"%PDF-")
+    return bool(header) and b"\0" not in before
 
 
 def natural_order(name: str) -> list[str | int]:

@@ -47,9 +47,10 @@ def append_whole(path: Path, content: bytes) -> None:
     try:
         with path.open("ab") as file:
             file.write(content)
-    except OSError:
+    except OSError as error:
         with suppress(OSError):
             os.truncate(path, size)
+        error.filename = str(path)
         raise
 
 

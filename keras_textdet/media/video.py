@@ -15,7 +15,7 @@ import cv2
 
 from keras_textdet.arrays import Pixels
 from keras_textdet.errors import PictureError
-from keras_textdet.media.addresses import is_camera, is_live, public_name
+from keras_textdet.media.addresses import is_camera, is_live, public_name, refuse_without_scheme
 from keras_textdet.media.pictures import Picture
 
 VideoSource = str | os.PathLike | int
@@ -33,8 +33,12 @@ class Frame(Picture):
         super().__init__(cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB))
         self.index, self.time, self.rate = index, time, rate
 
+    def describe(self) -> dict[str, float]:
+        return {"frame": self.index, "time": round(self.time, 3), **super().describe()}
+
 
 def read_frames(source: VideoSource) -> Generator[Frame, None, None]:
+    refuse_without_scheme(source)
     if not is_live(source):
         yield from _file_frames(Path(str(source)))
         return
@@ -45,6 +49,15 @@ def read_frames(source: VideoSource) -> Generator[Frame, None, None]:
     with closing(_LiveSource(source)) as live:
         while True:
             yield live.newest()
+
+
+def count_frames(path: Path) -> int:
+    """As many as a file's index lists: none, if it does not open."""
+    capture = _open(path.absolute())
+    try:
+        return int(capture.get(cv2.CAP_PROP_FRAME_COUNT)) if capture.isOpened() else 0
+    finally:
+        capture.release()
 
 
 def _open(source: VideoSource) -> cv2.VideoCapture:
