@@ -86,6 +86,9 @@ FORMATS = {
     "mlt2017": ("gt_a.txt", rows(lambda p, text, _: f"{flat(p)},Latin,{text}")),
     "mlt2019": ("a.TXT", rows(lambda p, text, _: f"{flat(p)},Latin,{text}")),
     "total-text": ("a.jpg.txt", rows(lambda p, text, _: f'{flat(p)},"{text}"')),
+    "tabs in total-text": ("a.jpg.txt", rows(lambda p, text, _: flat(p, "\t") + f"\t{text}\t")),
+    "icdar2013, sheet": ("gt_a.csv", rows(lambda p, text, _: f'{bounds(p, ";")};" ""{text}"""')),
+    "cvat": ("gt_a.txt", rows(lambda p, text, _: f'{bounds(p, ".0 ")}.0 "{text}"')),
     "yolo": ("labels/a.txt", as_yolo),
     "ppocrlabel": ("Label.txt", as_paddle),
     "paddleocr": ("gt_list.txt", as_paddle),
@@ -121,8 +124,8 @@ def test_each_format_is_recognised(folder, form, resave, monkeypatch):
     monkeypatch.delattr(decoding, "decode")
     (folder / "README.txt").write_text("Our photos")
     (folder / "settings.json").write_text("{/* not labels */}")
-    turned_round = [(np.roll(polygon[::-1], 2, 0), text) for polygon, text in WORDS]
-    label_file = label(folder, form, turned_round, resave=resave)
+    backwards = [(np.roll(polygon[::-1], 2, 0), text) for polygon, text in WORDS]
+    label_file = label(folder, form, backwards, resave=resave)
     for source in (folder, label_file)[: 1 if form in ("icdar2015", "sroie") else 2]:
         dataset = read_dataset(source)
         (photo,) = dataset
@@ -195,12 +198,12 @@ def test_photos_that_show_the_frame_speak_for_those_that_do_not(tmp_path):
         (tmp_path / f"gt_{name}.txt").write_text(as_icdar(words, SIZE))
     dataset = read_dataset(tmp_path)
     assert [photo.turned for photo in dataset] == [True, True]
-    assert "gt_b.txt: read as labels of b.jpg as EXIF turns it" in dataset.remarks[1]
+    assert "gt_b.txt: read as labels of b.jpg as EXIF rotates it" in dataset.remarks[1]
 
 
 @pytest.mark.parametrize("suffix", ["jpg", "png", "tif", "webp"])
 @pytest.mark.parametrize("orientation", range(1, 9))
-def test_labels_stay_on_their_ink_when_a_photo_is_turned_and_shrunk(tmp_path, orientation, suffix):
+def test_labels_stay_on_their_ink_when_a_photo_is_rotated_and_shrunk(tmp_path, orientation, suffix):
     image, path = Image.new("RGB", (803, 401)), tmp_path / f"a.{suffix}"
     image.paste("white", (40, 80, 240, 160))
     exif = image.getexif()
@@ -273,10 +276,10 @@ def test_ppocrlabel_lists_checked_photos_without_text_apart(folder):
     ]
 
 
-def test_a_photo_is_never_taken_from_another_half(tmp_path):
-    for half in ("train", "test"):
-        save_photo(tmp_path / half / "images/a.jpg")
-        (tmp_path / f"{half}.txt").write_text(as_paddle(WORDS, name=f"ch4_{half}_images/a.jpg"))
+def test_a_photo_is_never_taken_from_another_split(tmp_path):
+    for split in ("train", "test"):
+        save_photo(tmp_path / split / "images/a.jpg")
+        (tmp_path / f"{split}.txt").write_text(as_paddle(WORDS, name=f"ch4_{split}_images/a.jpg"))
     assert read_dataset(tmp_path / "test.txt").photos[0].path == tmp_path / "test/images/a.jpg"
     with pytest.raises(LabelError, match="more than one set"):
         read_dataset(tmp_path)
@@ -284,13 +287,13 @@ def test_a_photo_is_never_taken_from_another_half(tmp_path):
     assert not read_dataset(tmp_path / "test.txt").photos[0].path.exists()
 
 
-def test_yolo_halves_backgrounds_and_level_boxes(tmp_path):
-    for half in ("train", "val"):
-        save_photo(tmp_path / f"images/{half}/a.jpg")
-        save_photo(tmp_path / f"images/{half}/bare.jpg")
-        (tmp_path / "labels" / half).mkdir(parents=True)
-        (tmp_path / f"labels/{half}/a.txt").write_text("3 0.175 0.3 0.25 0.2")
-        (tmp_path / f"labels/{half}/classes.txt").write_text("text")
+def test_yolo_splits_backgrounds_and_level_boxes(tmp_path):
+    for split in ("train", "val"):
+        save_photo(tmp_path / f"images/{split}/a.jpg")
+        save_photo(tmp_path / f"images/{split}/bare.jpg")
+        (tmp_path / "labels" / split).mkdir(parents=True)
+        (tmp_path / f"labels/{split}/a.txt").write_text("3 0.175 0.3 0.25 0.2")
+        (tmp_path / f"labels/{split}/classes.txt").write_text("text")
     for source in ("images/val", "labels/val"):
         word, bare = read_dataset(tmp_path / source)
         assert_words(word, WORDS[:1])
@@ -306,6 +309,11 @@ def test_yolo_halves_backgrounds_and_level_boxes(tmp_path):
         ({"segmentation": {"counts": "abc", "size": [100, 200]}}, (10, 20, 60, 40)),
         ({"segmentation": [[10, 20, 20, 20, 10, 40], [60, 20, 60, 40, 50, 40]]}, (10, 20, 60, 40)),
         ({"attributes": {"rotation": 90}}, (25, 5, 45, 55)),
+        ({"attributes": {"rotation": "90"}}, (25, 5, 45, 55)),
+        (
+            {"segmentation": {"counts": [1025, *[10, 90] * 40], "size": [100, 200]}},
+            (10, 25, 50, 35),
+        ),
     ],
 )
 def test_coco_shapes(folder, shape, expected):
@@ -315,8 +323,64 @@ def test_coco_shapes(folder, shape, expected):
     assert_words(read_dataset(folder).photos[0], [(rectangle(*expected), "")])
 
 
+@pytest.mark.parametrize(
+    ("added", "ignored"),
+    [
+        ({}, True),
+        ({"attributes": {"occluded": False}}, False),
+        ({"attributes": {"ignore": 1}}, True),
+    ],
+)
+def test_a_mask_is_a_crowd_unless_cvat_wrote_it(folder, added, ignored):
+    document = json.loads(as_coco(WORDS[1:], SIZE))
+    mask = {"counts": [1025, *[10, 90] * 40], "size": [100, 200]}
+    document["annotations"][0] |= {"segmentation": mask, **added}
+    (folder / "coco.json").write_text(json.dumps(document))
+    assert read_dataset(folder).photos[0].regions[0].ignored == ignored
+
+
+@pytest.mark.parametrize(("no", "yes"), [("0", "1"), ("false", "true"), (" False", "TRUE")])
+@pytest.mark.parametrize("form", ["coco", "mmocr", "ppocrlabel"])
+def test_flags_saved_as_text(folder, form, no, yes):
+    def as_text(text):
+        text = text.replace('"$5,000"', '"a", "difficult": false')
+        text = text.replace('"###"', '"b", "difficult": true')
+        return text.replace("false", f'"{no}"').replace(": true", f': "{yes}"')
+
+    label(folder, form, resave=as_text)
+    assert [region.ignored for region in read_dataset(folder).photos[0].regions] == [False, True]
+
+
+def test_rctw_flags_difficult_lines(folder):
+    words = [(WORDS[0][0], '0,"1,000元"'), (WORDS[1][0], '1,"路"')]
+    label(folder, "mlt2019", [], resave=lambda _: as_icdar(words, SIZE))
+    dataset = read_dataset(folder)
+    found = [(region.text, region.ignored) for region in dataset.photos[0].regions]
+    assert (dataset.unit, found) == ("line", [("1,000元", False), ("路", True)])
+
+
+def test_textocr_has_polygons_and_a_full_stop_for_illegible_text(tmp_path):
+    save_photo(tmp_path / "train_val_images/train_images/a.jpg")
+    points = [10, 20, 35, 10, 60, 20, 35, 40]
+    word = {"image_id": "a", "bbox": [10, 10, 50, 30], "points": points}
+    words = {text: word | {"utf8_string": text} for text in ("OPEN", ".")}
+    photo = {"id": "a", "width": 200, "height": 100, "set": "val", "file_name": "train/a.jpg"}
+    path = tmp_path / "TextOCR_0.1_val.json"
+    path.write_text(json.dumps({"imgs": {"a": photo}, "anns": words, "imgToAnns": {}}))
+    (photo,) = read_dataset(path)
+    found = [(region.polygon.ravel().tolist(), region.ignored) for region in photo.regions]
+    assert (photo.path.exists(), found) == (True, [(points, False), (points, True)])
+
+
+def test_accents_as_macos_stores_them(tmp_path):
+    save_photo(tmp_path / "caf\u00e9.jpg")
+    row = as_paddle([(WORDS[0][0], "cafe\u0301")], name="cafe\u0301.jpg")
+    (tmp_path / "Label.txt").write_text(row, "utf-8")
+    assert read_dataset(tmp_path).photos[0].regions[0].text == "caf\u00e9"
+
+
 @pytest.mark.parametrize(("name", "photo"), [("cocotext.json", "b"), ("cocotext_val.json", "a")])
-def test_coco_text_is_read_a_half_at_a_time(tmp_path, name, photo):
+def test_coco_text_is_read_a_split_at_a_time(tmp_path, name, photo):
     document = json.loads(as_coco_text(WORDS, SIZE))
     document["imgs"]["8"] = {"id": 8, "file_name": "b.jpg", "set": "train"}
     (tmp_path / name).write_text(json.dumps(document))
@@ -336,6 +400,16 @@ def test_coco_text_is_read_a_half_at_a_time(tmp_path, name, photo):
         ("gt_a.txt", '50 20 30 10 "width"', "line 1: .* ends before it starts"),
         ("a.txt", "0 10 20 60 20 60 40 10 40", "line 1: expected"),
         ("a.txt", "0 .5 .5 .1 .1\n0 .5 .5 .1 .1\n0 50 50 10 10", "line 3: expected shares"),
+        ("a.txt", "0 200 70 200 40", "line 1: .* YOLO takes no pixels"),
+        ("a.txt", "0.1,0.2,0.6,0.2,0.6,0.4,0.1,0.4,word", "corners are shares"),
+        ("gt_a.txt", '0.1 0.2 0.6 0.4 "word"', "corners are shares"),
+        ("gt_a.txt", "0,10,20,60,20,60,40,10,40,word", "line 1: nine numbers before the text"),
+        ("poly_gt_a.txt", "x: [[1 2]], y: [[1]], ornt: [], transcriptions: []", "x has 2 numbers"),
+        ("words.xml", "<tagset><image>", "not valid XML"),
+        ("c.json", as_coco(WORDS, SIZE).replace("200", "Infinity"), "image 7: the width must be"),
+        ("c.json", as_coco(WORDS, SIZE).replace("60.0", "Infinity"), "annotation 1: .* in pixels"),
+        ("c.json", as_coco(WORDS, SIZE).replace("true", '"maybe"'), "'iscrowd' must be true or"),
+        ("c.json", as_coco_text(WORDS, SIZE).replace("illegible", "no"), "must be legible or"),
         ("a.json", '{"shapes": [3]}', "shape 1: not laid out"),
         ("c.json", as_coco(WORDS, SIZE).replace('"id": 7', '"id": 8'), "no image has the id 7"),
     ],

@@ -1,4 +1,4 @@
-"""Looks a data set over before any time is spent on training."""
+"""Checks a data set before any time is spent on training."""
 
 import hashlib
 from collections.abc import Iterator

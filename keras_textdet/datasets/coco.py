@@ -7,9 +7,19 @@ from typing import Any
 
 import cv2
 import numpy as np
+import shapely
 
 from keras_textdet.arrays import Polygon
-from keras_textdet.datasets.entries import DONT_CARE, Entry, box, faults_at, outline, stated_size
+from keras_textdet.datasets.entries import (
+    DONT_CARE,
+    Entry,
+    box,
+    faults_at,
+    finite,
+    flag,
+    outline,
+    stated_size,
+)
 from keras_textdet.datasets.labels import Region
 from keras_textdet.geometry.polygons import axes
 
@@ -39,28 +49,48 @@ def entries(
                 raise ValueError(f"no image has the id {owner}")
             regions[owner].append(read_region(annotation, origin))
     for image in images:
-        size = stated_size(image.get("width"), image.get("height"))
-        origin = f"{path}, image {image['id']}"
-        yield Entry(str(image["file_name"]), tuple(regions[str(image["id"])]), origin, size)
+        with faults_at(origin := f"{path}, image {image['id']}"):
+            size = stated_size(image.get("width"), image.get("height"))
+            yield Entry(str(image["file_name"]), tuple(regions[str(image["id"])]), origin, size)
 
 
 def bounding_box(annotation: Item) -> Polygon:
-    left, top, width, height = map(float, annotation["bbox"])
+    left, top, width, height = (finite(side, "a side of 'bbox'") for side in annotation["bbox"])
     return box(left, top, left + width, top + height)
 
 
 def _region(annotation: Item, origin: str) -> Region:
-    fields = (annotation.get("attributes") or {}) | annotation  # CVAT nests what it adds
+    attributes = annotation.get("attributes")  # CVAT nests what it adds
+    fields = (attributes or {}) | annotation
     parts = fields.get("segmentation")
-    if not parts or isinstance(parts, dict):  # a dict is a run-length mask
+    if isinstance(parts, dict) and attributes is not None:
+        fields["iscrowd"] = fields.get("is_crowd")  # CVAT gives every mask an `iscrowd` of 1
+    if isinstance(parts, dict):
+        parts = _mask_outlines(parts)
+    if not parts:
         polygon = bounding_box(annotation)
-        if degrees := fields.get("rotation"):
+        if degrees := finite(fields.get("rotation") or 0, "'rotation'"):
             centre = polygon.mean(0)
             polygon = outline((polygon - centre) @ axes(np.radians(degrees)) + centre)
     elif len(parts) > 1 and isinstance(parts[0], list) and len(parts[0]) > 2:
         polygon = outline(cv2.convexHull(np.concatenate([outline(part) for part in parts])))
     else:
         polygon = outline(parts)
-    text = str(fields.get("text") or fields.get("transcription") or "")
-    ignored = bool(fields.get("iscrowd") or fields.get("ignore")) or text == DONT_CARE
+    text = str(fields.get("text") or fields.get("transcription") or "").strip()
+    ignored = flag(fields, "iscrowd") or flag(fields, "ignore") or text == DONT_CARE
     return Region(polygon, text, ignored, origin=origin)
+
+
+def _mask_outlines(mask: Item) -> list[list[float]]:
+    """The parts of a mask of run lengths, which go down its columns. None, if it is compressed."""
+    if not isinstance(mask["counts"], list):
+        return []
+    height, ends = int(mask["size"][0]), np.cumsum(np.array(mask["counts"], np.int64)).tolist()
+    strips = [
+        (x, max(start - x * height, 0), x + 1, min(end - x * height, height))
+        for start, end in zip(ends[::2], ends[1::2], strict=False)
+        for x in range(start // height, min(-(-end // height), int(mask["size"][1])))
+        if end > start
+    ]
+    shape = shapely.union_all(shapely.box(*np.reshape(strips, (-1, 4)).T)).simplify(1)
+    return [np.ravel(part.exterior.coords).tolist() for part in shapely.get_parts(shape)]

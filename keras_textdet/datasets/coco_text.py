@@ -1,4 +1,4 @@
-"""COCO-Text, versions 1 and 2: one JSON file of `imgs` and `anns`, for all of its halves."""
+"""COCO-Text 1 and 2, and TextOCR: one JSON file of `imgs` and `anns`, for one split or all."""
 
 import json
 from collections.abc import Iterator
@@ -6,30 +6,34 @@ from dataclasses import replace
 from pathlib import Path
 
 from keras_textdet.datasets import coco
-from keras_textdet.datasets.entries import Entry, faults_at, outline
+from keras_textdet.datasets.entries import Entry, faults_at, keyword, outline
 from keras_textdet.datasets.labels import Region
-from keras_textdet.datasets.pairing import half_named
+from keras_textdet.datasets.pairing import split_named
 
 MARK = rb'"(imgs|anns|imgToAnns)"\s*:\s*\{'
 
 
 def read(path: Path) -> Iterator[Entry]:
-    """Of several halves, the one in the file's name, or else the training half."""
+    """Of several splits, the one in the file's name, or else the training split."""
     with faults_at(str(path)):
         document = json.loads(path.read_bytes())
         images = list(document["imgs"].values())
         entries = list(coco.entries(path, images, document["anns"].values(), _region))
-    halves = [image.get("set") for image in images]
-    if len(set(halves)) > 1:
-        half = half_named(path.stem) or "train"
-        entries = [entry for entry, its in zip(entries, halves, strict=True) if its == half]
-        remark = f"{path}: only its '{half}' photos are read; the file's name chooses the half"
+    splits = [image.get("set") for image in images]
+    if len(set(splits)) > 1:
+        split = split_named(path.stem) or "train"
+        entries = [entry for entry, its in zip(entries, splits, strict=True) if its == split]
+        remark = f"{path}: only its '{split}' photos are read; the file's name chooses the split"
         entries[:1] = [replace(entry, remarks=(remark,)) for entry in entries[:1]]
     yield from entries
 
 
 def _region(annotation: coco.Item, origin: str) -> Region:
-    corners = annotation.get("mask") or annotation.get("polygon")
+    corners = annotation.get("mask") or annotation.get("polygon") or annotation.get("points")
     polygon = outline(corners) if corners else coco.bounding_box(annotation)
-    ignored = annotation.get("legibility") == "illegible"
-    return Region(polygon, annotation.get("utf8_string") or "", ignored, origin=origin)
+    text, legibility = str(annotation.get("utf8_string") or ""), annotation.get("legibility")
+    if keyword(legibility or "legible") not in ("legible", "illegible"):
+        raise ValueError(f"'legibility' must be legible or illegible; found {legibility!r}")
+    # TextOCR has no such key, and gives illegible text as a full stop.
+    ignored = keyword(legibility) == "illegible" if legibility else text == "."
+    return Region(polygon, text, ignored, origin=origin)

@@ -3,7 +3,7 @@
 import logging
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from keras_textdet.contract import Unit
@@ -17,10 +17,10 @@ from keras_textdet.datasets.formats import (
     WORDS,
     Format,
     Rows,
-    recognise,
 )
 from keras_textdet.datasets.labels import Dataset
-from keras_textdet.datasets.pairing import Album, as_path, half_named
+from keras_textdet.datasets.pairing import Album, as_path, existing, split_named
+from keras_textdet.datasets.recognising import recognise
 from keras_textdet.errors import LabelError
 from keras_textdet.media.files import is_picture, natural_order, visible_files
 
@@ -28,6 +28,14 @@ log = logging.getLogger(__name__)
 Entries = dict[Path, Entry]
 MOST_WARNINGS = 5
 _LABEL_FOLDERS = ("labels", "gts", "gt", "annotations")
+# How the names of a folder of photos and of its folder of labels end.
+_FOLDER_PAIRS = (
+    *(("images", labels) for labels in _LABEL_FOLDERS),
+    ("Images", "Groundtruth/Polygon"),  # Total-Text
+    ("Images", "txt_format"),
+    ("train_images", "ctw1500_train_labels"),
+    ("test_images", "ctw1500_test_labels"),
+)
 
 
 def read_dataset(source: str | os.PathLike[str], prefer: Unit = "word") -> Dataset:
@@ -35,11 +43,9 @@ def read_dataset(source: str | os.PathLike[str], prefer: Unit = "word") -> Datas
 
     `prefer` chooses where a set has words and lines, and is the unit of a set that does not say.
     """
-    source = Path(source)
+    source = existing(source)
     if source.suffix.lower() in (".yaml", ".yml") and source.is_file():  # YOLO's, at the top
         source = source.parent
-    if not source.exists():
-        raise LabelError(f"{source}: no such file or folder")
     album, groups = _survey(source)
     form = _choose(source, groups, prefer)
     _refuse_several_sets(source, album, form, groups[form])
@@ -78,31 +84,32 @@ def _survey(source: Path) -> tuple[Album, dict[Format, list[Path]]]:
         return Album(root, filter(is_picture, visible_files(root))), recognise([source], ())
     files = list(visible_files(source))
     if not any(map(is_picture, files)):
-        for folder in _counterparts(source, _LABEL_FOLDERS, ("images",)):
+        for folder in _counterparts(source, (pair[::-1] for pair in _FOLDER_PAIRS)):
             files += filter(is_picture, visible_files(folder))
     album = Album(source, filter(is_picture, files))
     others = [path for path in files if not is_picture(path)]
     groups = recognise(others, album.by_name)
     if all(form.detected for form in groups):
-        for folder in _counterparts(source, ("images",), _LABEL_FOLDERS):
+        for folder in _counterparts(source, _FOLDER_PAIRS):
             groups |= recognise(visible_files(folder), album.by_name)
     return album, groups
 
 
-def _counterparts(folder: Path, words: tuple[str, ...], others: tuple[str, ...]) -> Iterator[Path]:
+def _counterparts(folder: Path, pairs: Iterable[tuple[str, str]]) -> Iterator[Path]:
     """Such as `train_gts` for `train_images`, and `labels/val` for `images/val`."""
     path = folder.absolute() if len(folder.parts) < 2 else folder
-    if match := re.fullmatch(rf"(.*)(?:{'|'.join(words)})(/[^/]+)?", path.as_posix()):
-        yield from (Path(match[1] + other + (match[2] or "")) for other in others)
+    for word, other in pairs:
+        if match := re.fullmatch(rf"(.*){word}(/[^/]+)?", path.as_posix()):
+            yield Path(match[1] + other + (match[2] or ""))
 
 
 def _choose(source: Path, groups: dict[Format, list[Path]], prefer: Unit) -> Format:
     if not groups:
         known = ", ".join(form.name for form in (*ROWS, NAMESAKES, *DOCUMENTS))
-        raise LabelError(f"{source}: no label files found; expected one of {known}")
+        raise LabelError(f"{source}: no label files found; expected UTF-8 in one of {known}")
     forms = [form for form in groups if not form.detected] or list(groups)
     if {form.name for form in forms} == {WORDS.name, LINES.name}:
-        return next(form for form in forms if (form.unit or "word") == prefer)
+        return max(forms, key=lambda form: (form.unit or "word") == prefer)
     if len(forms) > 1:
         first, second = (groups[form][0] for form in forms[:2])
         raise LabelError(
@@ -113,15 +120,15 @@ def _choose(source: Path, groups: dict[Format, list[Path]], prefer: Unit) -> For
 
 
 def _refuse_several_sets(source: Path, album: Album, form: Format, files: list[Path]) -> None:
-    """So that a test half is never read along with a training half."""
+    """So that a test split is never read along with a training split."""
 
-    def half(path: Path) -> str:
+    def split(path: Path) -> str:
         place = f"{album.folder_of(path.parent)}/{path.stem if form.many_photos else ''}"
-        return half_named(place) or "train"
+        return split_named(place) or "train"
 
     first = files[0]
     for path in files[1:]:
-        if half(path) != half(first) or (form.many_photos and path.parent == first.parent):
+        if split(path) != split(first) or (form.many_photos and path.parent == first.parent):
             one, other = (p if form.many_photos else p.parent for p in (first, path))
             raise LabelError(f"{source}: holds more than one set ({one} and {other}); give one")
 

@@ -1,10 +1,9 @@
-"""The label formats, and telling which one a file is in."""
+"""The label formats."""
 
 import re
-from collections import defaultdict
-from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from itertools import islice
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -12,12 +11,11 @@ from keras_textdet.contract import Unit
 from keras_textdet.datasets import (
     coco,
     coco_text,
+    ctw1500,
     icdar,
     icdar2003,
-    icdar2013,
     jsonl,
     labelme,
-    mlt,
     mmocr,
     paddle,
     td500,
@@ -25,11 +23,9 @@ from keras_textdet.datasets import (
     yolo,
 )
 from keras_textdet.datasets.entries import Entry
-from keras_textdet.datasets.rows import RowParser, parse_rows, read_rows
+from keras_textdet.datasets.rows import RowParser, parse_rows
 
 Unlabelled = Literal["refused", "left out", "without text"]  # the fate of a photo with no labels
-_HEAD_BYTES = 2**16
-_SAMPLE_ROWS = 200
 _SPREADSHEET_SUFFIX = re.compile(r"\.[ct]sv$", re.IGNORECASE)
 
 
@@ -54,7 +50,9 @@ class Rows(Format):
     """A file for each photo, with a region to a row. In `name`, NAME stands for the photo's."""
 
     unlabelled: Unlabelled = "refused"
-    parse_row: RowParser | None = None  # None where the rows themselves must tell
+    parse_row: RowParser = icdar.parse_row
+    has_dialects: bool = False  # which the rows themselves must tell apart
+    record_start: str = ""  # where a record may wrap over lines
 
     def photo_name(self, file_name: str) -> str | None:
         start, end = self.name.split("NAME")
@@ -63,7 +61,7 @@ class Rows(Format):
         return file_name[len(start) : -len(end)] if fits else None
 
     def read(self, path: Path) -> Iterator[Entry]:
-        regions = parse_rows(path.read_bytes(), str(path), self.parse_row or icdar.parse_row)
+        regions = parse_rows(path.read_bytes(), str(path), self.parse_row, self.record_start)
         yield Entry(f"{self.photo_name(path.name)}.jpg", regions, str(path))
 
 
@@ -80,14 +78,25 @@ class Document(Format):
         return self.reader(path)
 
 
-WORDS = Rows("gt_NAME.txt")
-LINES = Rows("lines_NAME.txt", "line")
-RESULTS = Rows("res_NAME.txt", detected=True)
-NAMESAKES = Rows("NAME.txt")
+WORDS = Rows("gt_NAME.txt", has_dialects=True)
+LINES = Rows("lines_NAME.txt", "line", has_dialects=True)
+RESULTS = Rows(
+    "res_NAME.txt",
+    detected=True,
+    parse_row=partial(icdar.parse_row, detected=True),
+    has_dialects=True,
+)
+NAMESAKES = Rows("NAME.txt", has_dialects=True)
 ROWS = (
     WORDS,
     LINES,
     RESULTS,
+    Rows(
+        "poly_gt_NAME.txt",
+        "word",
+        parse_row=total_text.parse_record,
+        record_start=total_text.RECORD_START,
+    ),
     Rows("NAME.jpg.txt", "word", parse_row=total_text.parse_row),
     Rows("NAME.gt", "line", parse_row=td500.parse_row),
 )
@@ -97,80 +106,34 @@ YOLO = replace(
 PADDLE = Document(
     "PaddleOCR", turned=True, suffixes=(".txt", ".tsv"), mark=paddle.MARK, reader=paddle.read
 )
+LABELME = Document(
+    "LabelMe", turned=True, many_photos=False, mark=labelme.MARK, reader=labelme.read
+)
+ICDAR_2003 = Document(
+    "ICDAR 2003", "word", suffixes=(".xml",), mark=icdar2003.MARK, reader=icdar2003.read
+)
+JSON_LINES = Document(
+    "JSON lines",
+    turned=True,
+    detected=True,
+    suffixes=(".jsonl", ".json", ".txt"),
+    mark=jsonl.MARK,
+    reader=jsonl.read,
+)
 DOCUMENTS = (
     PADDLE,
-    Document("LabelMe", turned=True, many_photos=False, mark=labelme.MARK, reader=labelme.read),
+    LABELME,
     Document("MMOCR", mark=mmocr.MARK, reader=mmocr.read),
-    Document("COCO-Text", "word", mark=coco_text.MARK, reader=coco_text.read),
+    Document("COCO-Text, TextOCR", "word", mark=coco_text.MARK, reader=coco_text.read),
     Document("COCO", turned=True, mark=coco.MARK, reader=coco.read),
-    Document("ICDAR 2003", "word", suffixes=(".xml",), mark=icdar2003.MARK, reader=icdar2003.read),
+    ICDAR_2003,
     Document(
-        "JSON lines",
-        turned=True,
-        detected=True,
-        suffixes=(".jsonl", ".json", ".txt"),
-        mark=jsonl.MARK,
-        reader=jsonl.read,
+        "CTW1500",
+        "line",
+        many_photos=False,
+        suffixes=(".xml",),
+        mark=ctw1500.MARK,
+        reader=ctw1500.read,
     ),
+    JSON_LINES,
 )
-
-
-def recognise(files: Iterable[Path], photo_names: Container[str]) -> dict[Format, list[Path]]:
-    """The label files among `files`, by format. `photo_names` are case-folded, with no suffix."""
-    groups: dict[Format, list[Path]] = defaultdict(list)
-    for path in files:
-        if found := _format_of(path, photo_names):
-            groups[found].append(path)
-    recognised: dict[Format, list[Path]] = {}
-    for form, paths in groups.items():
-        if isinstance(form, Rows) and not form.parse_row:
-            rows = sample_rows((path.read_bytes(), str(path)) for path in paths)
-            if form is not NAMESAKES:
-                form = replace(form, parse_row=icdar_dialect(rows))
-            elif not rows or _most(yolo.recognises, rows):
-                form = YOLO
-            elif any(_starts_with_numbers(row.encode()) for row in rows):
-                form = replace(form, parse_row=icdar_dialect(rows))
-            else:
-                continue  # captions, say
-        elif isinstance(form, Document) and form.reader is icdar2003.read:
-            paths = [path for path in paths if path.name == icdar2003.FILE_NAME] or paths
-        recognised[form] = paths
-    return recognised
-
-
-def sample_rows(files: Iterable[tuple[bytes, str]]) -> list[str]:
-    """The first rows of a set's files, each given as its content and name."""
-    return list(islice((row for file in files for _, row in read_rows(*file)), _SAMPLE_ROWS))
-
-
-def icdar_dialect(rows: Sequence[str]) -> RowParser:
-    """Most rows decide, so that a broken one is reported and not taken for another dialect."""
-    if _most(mlt.recognises, rows):
-        return mlt.parse_row
-    return icdar2013.parse_row if _most(icdar2013.recognises, rows) else icdar.parse_row
-
-
-def _most(recognises: Callable[[str], bool], rows: Sequence[str]) -> bool:
-    return 2 * sum(map(recognises, rows)) > len(rows)
-
-
-def _format_of(path: Path, photo_names: Container[str]) -> Format | None:
-    names = {form: name for form in (*ROWS, NAMESAKES) if (name := form.photo_name(path.name))}
-    for form, name in names.items():
-        if name.casefold() in photo_names:
-            return form
-    documents = [form for form in DOCUMENTS if path.suffix.lower() in form.suffixes]
-    if not names and not documents:
-        return None
-    with path.open("rb") as file:
-        head = file.read(_HEAD_BYTES)
-    if path.name.casefold() == paddle.FILE_NAME.casefold() and head.strip():
-        return PADDLE
-    if marked := [form for form in documents if re.search(form.mark, head)]:
-        return marked[0]
-    return next((f for f in names if f is not NAMESAKES or _starts_with_numbers(head)), None)
-
-
-def _starts_with_numbers(content: bytes) -> bool:
-    return bool(re.match(rb'\W*([-+0-9.eE]+[ \t,;"]+){3}[-+0-9.]', content))

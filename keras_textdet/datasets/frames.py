@@ -1,5 +1,6 @@
-"""Fits labels to their photos: the stored frame or the EXIF-turned one, its size and its edges."""
+"""Fits labels to their photos: the stored frame or the EXIF-rotated one, its size and its edges."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Mapping
 from contextlib import suppress
@@ -9,7 +10,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from keras_textdet.datasets.entries import Entry, outline
+from keras_textdet.datasets.entries import Entry, outline, require_pixels
 from keras_textdet.datasets.formats import Format
 from keras_textdet.datasets.labels import Photo, Region
 from keras_textdet.errors import LabelError, PictureError
@@ -30,10 +31,14 @@ def fit(entries: Mapping[Path, Entry], form: Format) -> tuple[list[Photo], list[
     photos, remarks = [], []
     for path, entry in entries.items():
         regions, size = entry.regions, None
+        if not form.in_shares:
+            require_pixels(entry)
         if header := headers.get(path):
             size = header.size(path in turned)
             if header.orientation > 1 and (path in turned) != form.turned and not entry.size:
-                frame = "as EXIF turns it" if path in turned else "as stored, not as EXIF turns it"
+                frame = (
+                    "as EXIF rotates it" if path in turned else "as stored, not as EXIF rotates it"
+                )
                 remarks.append(f"{entry.origin}: read as labels of {path.name} {frame}")
             if form.in_shares:
                 regions = _scaled(regions, (1, 1), size)
@@ -70,7 +75,7 @@ def _turned_photos(
 
 
 def _only_fit(entry: Entry, header: Header) -> bool | None:
-    """True if the labels fit the turned frame alone, and False if the stored one alone."""
+    """True if the labels fit the rotated frame alone, and False if the stored one alone."""
     if header.size(True) == header.size(False):
         return None
     if entry.size:
@@ -92,7 +97,9 @@ def _scaled(regions: tuple[Region, ...], old: Size, new: Size) -> tuple[Region, 
 
 
 def _usable(region: Region, size: Size | None, remarks: list[str]) -> Region:
-    """A box that no detector could find becomes don't-care."""
+    """Accents are composed, and a box that no detector could find becomes don't-care."""
+    if not unicodedata.is_normalized("NFC", region.text):
+        region = replace(region, text=unicodedata.normalize("NFC", region.text))
     if region.ignored:
         return region
     left, top, width, height = cv2.boundingRect(region.polygon)

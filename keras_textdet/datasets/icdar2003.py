@@ -13,10 +13,8 @@ FILE_NAME = "words.xml"  # the two files beside it repeat its boxes
 
 
 def read(path: Path) -> Iterator[Entry]:
-    try:
+    with faults_at(str(path)):
         images = ElementTree.parse(path).findall("image")
-    except ElementTree.ParseError as error:
-        raise LabelError(f"{path}: not valid XML: {error}") from None
     for number, image in enumerate(images, 1):
         if not (photo := image.findtext("imageName", "").strip()):
             raise LabelError(f"{path}, photo {number}: 'imageName' is missing")
@@ -31,7 +29,7 @@ def _region(box: ElementTree.Element, origin: str) -> Region:
     """`offset` slants italic text: the top side lies that far to the right of the bottom."""
     left, top, width, height = (float(box.attrib[name]) for name in ("x", "y", "width", "height"))
     if float(box.get("rotation", 0)):
-        raise ValueError("a box has a rotation, which this format's sets never use")
+        raise ValueError("a box has a rotation, which is not read; use a format with corners")
     right, bottom, slant = left + width, top + height, float(box.get("offset", 0)) / 2
     corners = [left + slant, top, right + slant, top, right - slant, bottom, left - slant, bottom]
     return Region(outline(corners), box.findtext("tag", "").strip(), origin=origin)

@@ -1,33 +1,44 @@
-"""ICDAR 2013: `left top right bottom "text"`, with spaces (training half) or commas (test half)."""
+"""ICDAR 2013: `left top right bottom "text"`, with spaces (training set) or commas (test set)."""
 
 import re
 
 from keras_textdet.datasets.entries import box
+from keras_textdet.datasets.fields import (
+    is_dont_care,
+    leading_numbers,
+    pixels,
+    split_fields,
+    transcription,
+    without_outer_quotes,
+)
 from keras_textdet.datasets.labels import Region
-from keras_textdet.datasets.rows import is_dont_care, transcription
 
-_NUMBER = r"[-+]?[0-9]+(?:\.[0-9]*)?"
-_GAP = r"(?:\s*,\s*|\s+)"
-_FOUR_NUMBERS = _GAP.join([f'"?({_NUMBER})"?'] * 4)
-_ROW = re.compile(rf"{_FOUR_NUMBERS}(?:{_GAP}(?P<text>.*))?")
-_QUOTED = re.compile(r'"(?:[^"\\]|\\.|"")*"')
+_SPACED = re.compile(r'"? *(?:[-+.\d]+[ \xa0]+){2}[-+.\d]')
+
+
+def is_spaced(row: str) -> bool:
+    return bool(_SPACED.match(row))
 
 
 def recognises(row: str) -> bool:
     """What follows the four numbers must be text, and not the rest of a row of eight."""
-    if not (match := _ROW.fullmatch(row)):
-        return False
-    text = match["text"] or ""
-    numbers = [field for field in re.split(_GAP, text) if re.fullmatch(f'"?{_NUMBER}"?', field)]
-    return len(numbers) < 3 or bool(_QUOTED.fullmatch(text))
+    are_numbers = [bool(leading_numbers([field])) for field in split_fields(row)]
+    return sum(are_numbers[:4]) == 4 and sum(are_numbers[4:]) < 2
 
 
 def parse_row(row: str) -> Region:
-    match = _ROW.fullmatch(row)
-    if not match or not recognises(row):
+    if is_spaced(row):
+        # A spreadsheet takes such a row for one field, and quotes it.
+        fields = (transcription(split_fields(row)) if row[0] == '"' else row).split(None, 4)
+        is_longer = len(leading_numbers(" ".join(fields).split())) > 6
+    else:
+        fields = split_fields(row)
+        is_longer = not recognises(row)
+    if is_longer or len(leading_numbers(fields[:4])) < 4:
         raise ValueError("expected left, top, right and bottom, and then the text in quotes")
-    left, top, right, bottom = map(float, match.groups()[:4])
+    left, top, right, bottom = pixels(fields[:4])
     if right < left or bottom < top:
         raise ValueError("expected left, top, right and bottom, but the box ends before it starts")
-    text = transcription([match["text"] or ""]).replace('\\"', '"')
+    text = transcription(fields[4:])
+    text = without_outer_quotes(re.sub(r'(?<=")[,;]+$', "", text))  # a spreadsheet's second pair
     return Region(box(left, top, right, bottom), text, is_dont_care(text))

@@ -2,15 +2,23 @@
 
 import json
 import math
-import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
 import numpy as np
 
-from keras_textdet.datasets.entries import DONT_CARE, Entry, box, faults_at, outline, stated_size
+from keras_textdet.datasets.entries import (
+    DONT_CARE,
+    Entry,
+    box,
+    faults_at,
+    keyword,
+    outline,
+    stated_size,
+)
 from keras_textdet.datasets.labels import Region
+from keras_textdet.datasets.pairing import relative
 from keras_textdet.geometry.polygons import axes
 
 MARK = rb'"(shapes|imagePath|imageData)"\s*:'
@@ -27,7 +35,7 @@ def read(path: Path) -> Iterator[Entry]:
             origin = f"{path}, shape {number}"
             with faults_at(origin):
                 regions.append(_region(shape, origin))
-            if (kind := shape.get("shape_type")) in _OPEN_SHAPES:
+            if (kind := keyword(shape.get("shape_type"))) in _OPEN_SHAPES:
                 remarks.append(f"{origin}: a {kind} encloses nothing, so it is don't-care")
         photo = document.get("imagePath") or f"{path.stem}.jpg"
         # A photo and its labels that were renamed together still hold the old name.
@@ -39,7 +47,7 @@ def read(path: Path) -> Iterator[Entry]:
 
 
 def _region(shape: dict[str, Any], origin: str) -> Region:
-    kind, points = shape.get("shape_type"), shape["points"]
+    kind, points = keyword(shape.get("shape_type")), shape["points"]
     text = str(shape.get("label") or "").strip()
     if kind == "circle":
         centre, rim = np.array(points, float)
@@ -53,7 +61,7 @@ def _region(shape: dict[str, Any], origin: str) -> Region:
 
 def as_text(path: Path, photo: Path, size: tuple[int, int], regions: Iterable[Region]) -> str:
     """The label file at `path`, for a photo that a viewer shows at `size`."""
-    name = os.path.relpath(photo.parent.resolve() / photo.name, path.parent.resolve())
+    name = relative(photo.parent.resolve() / photo.name, path.parent.resolve())
     shapes = [
         {
             "label": DONT_CARE if region.ignored else region.text or "text",
@@ -69,7 +77,7 @@ def as_text(path: Path, photo: Path, size: tuple[int, int], regions: Iterable[Re
         "version": "5.7.0",
         "flags": {},
         "shapes": shapes,
-        "imagePath": Path(name).as_posix(),
+        "imagePath": name.as_posix(),
         "imageData": None,
         "imageHeight": size[1],
         "imageWidth": size[0],

@@ -89,8 +89,14 @@ class Dataset:
 
     @property
     def folder(self) -> Path:
-        """The nearest folder that holds every photo."""
-        return Path(os.path.commonpath({os.path.abspath(photo.path.parent) for photo in self}))
+        """The nearest folder that holds every photo or, on Windows, those on the first's drive."""
+        folders = [Path(os.path.abspath(f)) for f in dict.fromkeys(p.path.parent for p in self)]
+        return Path(os.path.commonpath([f for f in folders if f.drive == folders[0].drive]))
+
+    @property
+    def has_polygons(self) -> bool:
+        """Whether any label has more corners than a quad."""
+        return any(len(r.polygon) > 4 and not r.ignored for photo in self for r in photo.regions)
 
     def split(self) -> tuple["Dataset", "Dataset"]:
         """Training and validation photos. Every tenth, from the first, is for validation."""

@@ -5,7 +5,15 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from keras_textdet.datasets.entries import DONT_CARE, Entry, box, faults_at, outline, stated_size
+from keras_textdet.datasets.entries import (
+    DONT_CARE,
+    Entry,
+    box,
+    faults_at,
+    flag,
+    outline,
+    stated_size,
+)
 from keras_textdet.datasets.labels import Region
 
 MARK = rb'"data_list"\s*:'
@@ -25,5 +33,5 @@ def read(path: Path) -> Iterator[Entry]:
 
 def _region(instance: dict[str, Any], origin: str) -> Region:
     polygon = outline(instance["polygon"]) if instance.get("polygon") else box(*instance["bbox"])
-    text = str(instance.get("text") or "")
-    return Region(polygon, text, bool(instance.get("ignore")) or text == DONT_CARE, origin=origin)
+    text = str(instance.get("text") or "").strip()
+    return Region(polygon, text, flag(instance, "ignore") or text == DONT_CARE, origin=origin)

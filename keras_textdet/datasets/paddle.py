@@ -1,22 +1,23 @@
 """PaddleOCR and PPOCRLabel: a photo's path, a tab and a JSON list of boxes, one photo to a row."""
 
 import json
-import os
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
-from keras_textdet.datasets.entries import DONT_CARE, Entry, faults_at, outline
+from keras_textdet.datasets.entries import DONT_CARE, Entry, faults_at, flag, outline
+from keras_textdet.datasets.fields import unquoted
 from keras_textdet.datasets.labels import Region
+from keras_textdet.datasets.pairing import relative
 from keras_textdet.datasets.rows import read_rows
 from keras_textdet.errors import LabelError
 
 FILE_NAME = "Label.txt"  # PPOCRLabel's, which lies among the photos
-MARK = rb"\.\w+\s+\[\s*(\{|\])"  # a path's suffix, and the start of its list
+MARK = rb'\.\w+"?\s+"?\[\s*(\{|\])'  # a path's suffix, and the start of its list
 _CHECKED_PHOTOS = "fileState.txt"
 _NO_TRANSCRIPTION = "TEMPORARY"  # as PPOCRLabel marks a new box
-_ROW = re.compile(r"(.+?)\s+(\[\s*(?:\{.*|\]))")
+_ROW = re.compile(r'(.+?)\s+("?\[\s*(?:\{.*|\]"?))')
 
 
 def read(path: Path) -> Iterator[Entry]:
@@ -28,9 +29,9 @@ def read(path: Path) -> Iterator[Entry]:
                 f"{origin}: expected a photo's path, a tab and a list of boxes; found {row[:80]!r}"
             )
         with faults_at(origin):
-            boxes = enumerate(json.loads(match[2]), 1)
+            boxes = enumerate(json.loads(unquoted(match[2])), 1)
             regions = tuple(_region(item, f"{origin}, box {number}") for number, item in boxes)
-        photo, name = match[1], PureWindowsPath(match[1]).name
+        name = PureWindowsPath(photo := unquoted(match[1])).name
         # The tool starts each path with the name that the folder had at the time.
         if from_the_tool and not (path.parent / photo).exists() and (path.parent / name).exists():
             photo = name
@@ -46,14 +47,14 @@ def read(path: Path) -> Iterator[Entry]:
 
 def _region(item: dict[str, Any], origin: str) -> Region:
     text = str(item.get("transcription") or "").strip()
-    ignored = text in (DONT_CARE, "*") or bool(item.get("difficult"))
+    ignored = text in (DONT_CARE, "*") or flag(item, "difficult")
     return Region(outline(item["points"]), text, ignored, origin=origin)
 
 
 def as_text(path: Path, photo: Path, regions: Iterable[Region]) -> str:
     """The photo's row in the label file at `path`."""
     folder = path.parent.resolve()
-    name = Path(os.path.relpath(photo.parent.resolve() / photo.name, folder))
+    name = relative(photo.parent.resolve() / photo.name, folder)
     if name.parent == Path() and path.name == FILE_NAME:
         name = folder.name / name
     if re.search(r"[\t\r\n\ud800-\udfff]", str(name)):

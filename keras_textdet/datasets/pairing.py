@@ -2,22 +2,43 @@
 
 import os
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property, lru_cache
 from pathlib import Path, PurePath, PurePosixPath
 
 from keras_textdet.errors import LabelError
+from keras_textdet.media.addresses import public_name
 
-_HALVES = {"train": "train", "training": "train", "test": "test", "testing": "test"}
-_HALVES |= dict.fromkeys(("val", "valid", "validation"), "val")
+_SPLITS = {"train": "train", "training": "train", "test": "test", "testing": "test"}
+_SPLITS |= dict.fromkeys(("val", "valid", "validation"), "val")
 
 
 @lru_cache(1024)
-def half_named(path: str) -> str | None:
+def split_named(path: str) -> str | None:
     """The last of "train", "val" and "test" that a path speaks of."""
     words = reversed(re.findall(r"[A-Z]?[a-z]+|[A-Z]+", path))
-    return next((_HALVES[word.lower()] for word in words if word.lower() in _HALVES), None)
+    return next((_SPLITS[word.lower()] for word in words if word.lower() in _SPLITS), None)
+
+
+def existing(source: str | os.PathLike[str]) -> Path:
+    """A URL given by mistake may hold a password, which the message leaves out."""
+    if not os.path.exists(source):
+        raise LabelError(f"{public_name(os.fspath(source))}: no such file or folder")
+    return Path(source)
+
+
+def relative(path: Path, start: Path) -> Path:
+    try:
+        return Path(os.path.relpath(path, start))
+    except ValueError:  # on Windows, no relative path leads to another drive
+        return path.absolute()
+
+
+def name_key(name: str) -> str:
+    """Names match in any letter case, and with accents as macOS stores them."""
+    return unicodedata.normalize("NFC", name).casefold()
 
 
 def as_path(name: str) -> PurePosixPath:
@@ -36,11 +57,11 @@ class Album:
     def by_name(self) -> dict[str, list[Path]]:
         by_name = defaultdict(list)
         for path in self._paths:
-            by_name[path.stem.casefold()].append(path)
+            by_name[name_key(path.stem)].append(path)
         return dict(by_name)
 
     def _folder_of(self, folder: Path) -> PurePath:
-        return PurePath(os.path.relpath(folder, self._root))
+        return relative(folder, self._root)
 
     def named_by(self, label_file: Path, name: str) -> Path | None:
         """The photo at a path that a label file gives or, if it has moved, the likeliest."""
@@ -51,20 +72,20 @@ class Album:
             return _without_dots(path)
         if len(named.parts) == 1:
             named = self.folder_of(folder).as_posix() / named
-        return self.likeliest(named, half_named(label_file.stem), same_suffix=True)
+        return self.likeliest(named, split_named(label_file.stem), same_suffix=True)
 
     def likeliest(
-        self, named: PurePath, half: str | None = None, same_suffix: bool = False
+        self, named: PurePath, split: str | None = None, same_suffix: bool = False
     ) -> Path | None:
-        """The photo of that name whose folders are most like its own, and never in another half."""
-        own_half, folders = half_named(str(named.parent)), set(named.parent.parts)
+        """The photo of that name whose folders are most like its own, never in another split."""
+        own_split, folders = split_named(str(named.parent)), set(named.parent.parts)
         likeness = {}
-        for path in self.by_name.get(named.stem.casefold(), ()):
+        for path in self.by_name.get(name_key(named.stem), ()):
             folder = self.folder_of(path.parent)
-            its_half = half_named(str(folder))
-            if not own_half or not its_half or own_half == its_half:
+            its_split = split_named(str(folder))
+            if not own_split or not its_split or own_split == its_split:
                 likeness[path] = (
-                    its_half == (own_half or half),
+                    its_split == (own_split or split),
                     len(folders & set(folder.parts)),
                     -len(folder.parts),
                     path.stem == named.stem,

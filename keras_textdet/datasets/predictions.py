@@ -1,21 +1,26 @@
-"""Saved detections: `res_NAME.txt` files in a folder or a zip, or the JSON lines of `detect`."""
+"""Saved detections: `res_NAME.txt` files in a folder or a zip, or other output of `detect`."""
 
 import logging
 import os
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path, PurePosixPath
+from typing import Any
 
 import numpy as np
 
 from keras_textdet.datasets import jsonl
-from keras_textdet.datasets.entries import Entry
-from keras_textdet.datasets.formats import RESULTS, icdar_dialect, sample_rows
+from keras_textdet.datasets.entries import Entry, require_pixels
+from keras_textdet.datasets.fields import leading_numbers
+from keras_textdet.datasets.formats import JSON_LINES, LABELME, PADDLE, RESULTS, Format
+from keras_textdet.datasets.jsonl import Saved
 from keras_textdet.datasets.labels import Dataset, Photo
-from keras_textdet.datasets.pairing import Album, as_path
-from keras_textdet.datasets.rows import leading_numbers, parse_rows
+from keras_textdet.datasets.pairing import Album, as_path, existing
+from keras_textdet.datasets.recognising import dialect, recognise, sample_rows
+from keras_textdet.datasets.rows import parse_rows
 from keras_textdet.detections import Detections
 from keras_textdet.errors import LabelError, PictureError
 from keras_textdet.geometry.polygons import enclosing_quad, transform
@@ -23,23 +28,21 @@ from keras_textdet.media.files import visible_files
 from keras_textdet.media.headers import read_header
 
 log = logging.getLogger(__name__)
-Scored = tuple[Entry, list[float]]
 
 
 def read_predictions(path: str | os.PathLike[str], dataset: Dataset) -> list[Detections]:
     """Each photo's boxes, in the frame of its labels. As for ICDAR, no file means no boxes."""
-    path = Path(path)
-    if not path.exists():
-        raise LabelError(f"{path}: no such file or folder")
-    is_json = path.is_file() and _starts_as_json(path)
+    path = existing(path)
+    form, records = _read(path)
     album = Album(dataset.folder, (photo.path for photo in dataset))
 
-    saved: dict[Path, Scored] = {}
+    saved: dict[Path, Saved] = {}
     others = 0
-    for entry, scores in jsonl.read_with_scores(path) if is_json else _results(path):
-        if not (photo := album.likeliest(as_path(entry.photo), same_suffix=is_json)):
+    for record in records:
+        entry = record.entry
+        if not (photo := album.likeliest(as_path(entry.photo), same_suffix=form is not RESULTS)):
             others += 1
-        elif (first := saved.setdefault(photo, (entry, scores))[0]) is not entry:
+        elif (first := saved.setdefault(photo, record).entry) is not entry:
             raise LabelError(f"{entry.origin}: {photo} already has predictions in {first.origin}")
     if not saved:
         example = f"res_{dataset.photos[0].path.stem}.txt"
@@ -48,8 +51,22 @@ def read_predictions(path: str | os.PathLike[str], dataset: Dataset) -> list[Det
         log.warning("%d photos have no predictions, and count as no boxes", missing)
     if others:
         log.warning("the predictions for %d other photos are not scored", others)
-    nothing: Scored = Entry("", (), ""), []
-    return [_in_frame_of(photo, *saved.get(photo.path, nothing), is_json) for photo in dataset]
+    nothing = _saved(Entry("", (), ""))
+    return [_in_frame_of(photo, saved.get(photo.path, nothing), form.turned) for photo in dataset]
+
+
+def _read(path: Path) -> tuple[Format, Iterable[Saved]]:
+    """In any format that `textdet detect` writes."""
+    if path.is_file() and _starts_as_json(path):
+        return JSON_LINES, jsonl.read_saved(path)
+    files = list(visible_files(path)) if path.is_dir() else [path]
+    if path.is_file() or not any(RESULTS.photo_name(file.name) for file in files):
+        groups = recognise(files, ())
+        if JSON_LINES in groups:
+            return JSON_LINES, chain.from_iterable(map(jsonl.read_saved, groups[JSON_LINES]))
+        for form in (form for form in (PADDLE, LABELME) if form in groups):
+            return form, (_saved(entry) for file in groups[form] for entry in form.read(file))
+    return RESULTS, _results(path)
 
 
 def _starts_as_json(path: Path) -> bool:
@@ -57,18 +74,25 @@ def _starts_as_json(path: Path) -> bool:
         return bool(re.match(rb"\W*\{", file.read(64)))
 
 
-def _results(path: Path) -> Iterator[Scored]:
-    """Numbers after the corners are scores, if every box in the file has one."""
+def _saved(entry: Entry, scores: list[float] | None = None) -> Saved:
+    quads = [enclosing_quad(region.polygon) for region in entry.regions]
+    return Saved(entry, quads, scores or [1] * len(quads))
+
+
+def _results(path: Path) -> Iterator[Saved]:
+    """Numbers after the corners are scores if every box has one, and text otherwise."""
     files = [file for file in _files(path) if RESULTS.photo_name(file[0].name)]
-    parse_row = icdar_dialect(sample_rows((content, f"{path}/{name}") for name, content in files))
+    rows = sample_rows((content, f"{path}/{name}") for name, content in files)
+    parse_row = dialect(RESULTS, rows).parse_row
+    entries, scores = [], []
     for name, content in files:
         origin = f"{path}/{name}"
-        regions = parse_rows(content, origin, parse_row)
-        scores = leading_numbers([region.text.split(",")[0] for region in regions])
-        if len(scores) < len(regions):
-            scores = [1] * len(regions)
         photo = name.with_name(f"{RESULTS.photo_name(name.name)}.jpg")
-        yield Entry(str(photo), regions, origin), scores
+        entries.append(entry := Entry(str(photo), parse_rows(content, origin, parse_row), origin))
+        require_pixels(entry)
+        scores.append(leading_numbers([region.text.split(",")[0] for region in entry.regions]))
+    are_scores = sum(map(len, scores)) == sum(len(entry.regions) for entry in entries)
+    return map(_saved, entries, scores) if are_scores else map(_saved, entries)
 
 
 def _files(path: Path) -> Iterator[tuple[PurePosixPath, bytes]]:
@@ -83,13 +107,18 @@ def _files(path: Path) -> Iterator[tuple[PurePosixPath, bytes]]:
                 if member.lower().endswith(".txt"):
                     yield as_path(member), archive.read(member)
     except zipfile.BadZipFile as error:
-        raise LabelError(f"{path}: not a folder, JSON lines or a whole zip ({error})") from None
+        raise LabelError(
+            f"{path}: not a folder, JSON lines, a Label.txt or a whole zip ({error})"
+        ) from None
 
 
-def _in_frame_of(photo: Photo, entry: Entry, scores: list[float], turned: bool) -> Detections:
-    quads = np.reshape([enclosing_quad(region.polygon) for region in entry.regions], (-1, 4, 2))
+def _in_frame_of(photo: Photo, saved: Saved, turned: bool) -> Detections:
+    curves: Any = [r.polygon if len(r.polygon) != 4 else None for r in saved.entry.regions]
+    curves = curves if any(curve is not None for curve in curves) else None
+    found = Detections(np.array(saved.quads), np.array(saved.scores), curves)
     if turned != photo.turned:
         with suppress(PictureError):  # labels without their photos
             turning = read_header(photo.path).turning()
-            quads = transform(quads, turning if photo.turned else np.linalg.inv(turning))
-    return Detections(quads, np.array(scores))
+            matrix = turning if photo.turned else np.linalg.inv(turning)
+            return found.moved(lambda points: transform(points, matrix))
+    return found

@@ -1,14 +1,15 @@
 """What the formats with one record to a line of text have in common."""
 
-import math
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
-from keras_textdet.datasets.entries import DONT_CARE
+from keras_textdet.datasets.fields import split_fields
 from keras_textdet.datasets.labels import Region
 from keras_textdet.errors import LabelError
 
 RowParser = Callable[[str], Region]
+_BLANK = re.compile(r'[,;"\s]*|sep=.?')  # the second tells Excel the separator
+_EMPTY_LAST_FIELD = re.compile(r'[,;](?:"")?$')
 
 
 def read_rows(content: bytes, name: str) -> Iterator[tuple[str, str]]:
@@ -19,49 +20,45 @@ def read_rows(content: bytes, name: str) -> Iterator[tuple[str, str]]:
             row = line.decode().removeprefix("\ufeff").strip()
         except UnicodeDecodeError:
             raise LabelError(f"{origin}: not UTF-8; save the file as UTF-8") from None
-        if row.strip(",; \t"):
+        if not _BLANK.fullmatch(row):
             yield origin, row
 
 
-def parse_rows(content: bytes, name: str, parse_row: RowParser) -> tuple[Region, ...]:
-    """A region for each line that is not blank. A fault is reported with its file and line."""
+def parse_rows(
+    content: bytes, name: str, parse_row: RowParser, start: str = ""
+) -> tuple[Region, ...]:
+    """A region for each record. A fault is reported with its file and line.
+
+    A line that does not begin with `start` continues the record above it.
+    """
+    rows = _unwrapped(read_rows(content, name), start)
+    padded = _is_padded([row for _, row in rows])
     regions = []
-    for origin, row in read_rows(content, name):
+    for origin, row in rows:
         try:
             region = parse_row(row)
         except ValueError as error:
-            raise LabelError(f"{origin}: {error}; found {row[:80]!r}") from None
-        regions.append(Region(region.polygon, region.text, region.ignored, region.script, origin))
+            is_prose = not (row.startswith(start) if start else re.match(r'["\s]*[-+.\d]', row))
+            advice = ". Remove any title, header or comment" * is_prose
+            raise LabelError(f"{origin}: {error}; found {row[:80]!r}{advice}") from None
+        text = region.text.rstrip(", ") if padded and _EMPTY_LAST_FIELD.search(row) else region.text
+        regions.append(Region(region.polygon, text, region.ignored, region.script, origin))
     return tuple(regions)
 
 
-def split_fields(row: str) -> list[str]:
-    """By commas, or by the semicolons or tabs that a spreadsheet may have put in their place."""
-    separator = re.search(r"[,;\t]", row)
-    return row.split(separator[0] if separator else ",")
+def _unwrapped(rows: Iterable[tuple[str, str]], start: str) -> list[tuple[str, str]]:
+    records: list[tuple[str, str]] = []
+    for origin, row in rows:
+        if records and not row.startswith(start):
+            origin, above = records.pop()
+            row = f"{above} {row}"
+        records.append((origin, row))
+    return records
 
 
-def leading_numbers(fields: list[str]) -> list[float]:
-    numbers = []
-    for field in fields:
-        try:
-            number = float(transcription([field]) if '"' in field else field)
-        except ValueError:
-            break
-        if not math.isfinite(number) or "_" in field:
-            break
-        numbers.append(number)
-    return numbers
-
-
-def transcription(fields: list[str]) -> str:
-    """The text after the coordinates, without the quotes that a spreadsheet puts round it."""
-    text = ",".join(fields).strip()
-    if len(text) > 2 and text[0] == text[-1] == '"':
-        return text[1:-1].replace('""', '"')
-    return text
-
-
-def is_dont_care(text: str) -> bool:
-    """Spreadsheets pad short rows with commas."""
-    return text.rstrip(", ").strip('"') == DONT_CARE
+def _is_padded(rows: list[str]) -> bool:
+    """A spreadsheet fills its rows to one width. Elsewhere, a last comma is part of the text."""
+    short = sum(row.endswith((",", ";", '""')) for row in rows)
+    if len(rows) < 2 or not short:
+        return False
+    return short == len(rows) or len({len(split_fields(row)) for row in rows}) == 1
