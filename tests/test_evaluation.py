@@ -1,12 +1,15 @@
 import json
+import tracemalloc
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from pictures import textdet
 
-from keras_textdet.datasets import Photo, Region
-from keras_textdet.evaluation import PROTOCOLS, Counts, score
+from keras_textdet import Detections
+from keras_textdet.datasets import Dataset, Photo, Region
+from keras_textdet.evaluation import PROTOCOLS, Counts, predict, score
 from keras_textdet.geometry.polygons import axes, rectangle
 
 
@@ -66,6 +69,70 @@ def test_coverage(detections, words, dont_cares, expected):
 )
 def test_deteval(detections, words, dont_cares, expected):
     assert counts("deteval", detections, words, dont_cares) == expected
+
+
+@pytest.mark.parametrize(
+    ("detections", "words", "dont_cares", "expected"),
+    [
+        ([(0, 71)], [(0, 100)], [], Counts(1, 1, 1, 1)),
+        ([(0, 70)], [(0, 100)], [], Counts(1, 0, 1, 0)),
+        ([(0, 100)], [(0, 61)], [], Counts(1, 1, 1, 1)),
+        ([(0, 100)], [(0, 60)], [], Counts(1, 0, 1, 0)),
+        ([(0, 35), (65, 100)], [(0, 100)], [], Counts(2, 1.6, 1, 0.8)),
+        ([(0, 100)], [(0, 30), (70, 100)], [], Counts(1, 0.8, 2, 1.6)),
+        ([(0, 100)], [(0, 29), (70, 100)], [], Counts(1, 0, 2, 0)),
+        ([(0, 100)], [], [(0, 51)], Counts()),
+        ([(0, 100)], [], [(0, 50)], Counts(1, 0, 0, 0)),
+    ],
+)
+def test_total_text(detections, words, dont_cares, expected):
+    assert counts("total-text", detections, words, dont_cares) == expected
+
+
+@pytest.mark.parametrize("protocol", PROTOCOLS)
+def test_a_full_page_is_scored_without_a_table_of_all_pairs(protocol):
+    words = [(20 * n, 20 * n + 15) for n in range(1500)]
+    tracemalloc.start()
+    result = counts(protocol, words, words)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert (result.f, peak < 2 * len(words) ** 2) == (1, True)
+
+
+class Bending:
+    """A detector that finds one arch, which fills a third of its quad."""
+
+    contract = SimpleNamespace(unit="word")
+    quad = rectangle(0, 0, 100, 60)
+    arch = np.array([[0, 40], [50, 0], [100, 40], [100, 60], [50, 20], [0, 60]], np.float32)
+
+    def __call__(self, pixels):
+        return Detections(np.array([self.quad]), np.ones(1), [self.arch])
+
+
+@pytest.mark.parametrize("label", [Bending.quad, Bending.arch])
+def test_boxes_are_scored_in_the_shape_of_the_labels(tmp_path, sign, label):
+    sign[0].save(tmp_path / "a.png")
+    dataset = Dataset("signs", (Photo(tmp_path / "a.png", (Region(label),)),))
+    assert score(dataset, predict(Bending(), dataset)).f == 1
+
+
+def test_eval_scores_and_draws_saved_polygons(tmp_path):
+    (tmp_path / "a.jpg.txt").write_text(",".join(map(str, Bending.arch.ravel())) + ",arch")
+    saved = tmp_path / "found.jsonl"
+    saved.write_text(json.dumps({"source": "a.jpg", "boxes": Bending()(None).to_json() * 2}))
+    for more in ((), ("--report", tmp_path / "report.html")):
+        result = textdet("eval", tmp_path / "a.jpg.txt", "--predictions", saved, "--json", *more)
+        assert json.loads(result.stdout)["recall"] == 1
+    assert 'class="alarm" points="0.0,40.0 50.0,0.0' in (tmp_path / "report.html").read_text()
+
+
+@pytest.mark.parametrize("before", [[], [".", "--report"]])
+def test_eval_keeps_a_password_to_itself(before):
+    result = textdet("eval", *before, "http://me:secret@localhost/x")
+    assert result.returncode == 1
+    assert "http://localhost/x: expected a local file" in result.stderr
+    assert "secret" not in result.stdout + result.stderr
 
 
 def line(degrees, length=400, centre=(500, 500)):

@@ -11,10 +11,12 @@ from keras_textdet.cli.console import with_progress
 from keras_textdet.cli.options import MODEL_HELP, MaxSide, Threads, Threshold
 from keras_textdet.datasets import read_dataset, read_predictions
 from keras_textdet.detector import Detector
-from keras_textdet.errors import OutputError
+from keras_textdet.errors import OutputError, TextDetError
 from keras_textdet.evaluation import predict, score
 from keras_textdet.evaluation.report import Report
+from keras_textdet.evaluation.scoring import outlines
 from keras_textdet.evaluation.sweeps import sweep_model, sweep_saved
+from keras_textdet.media.addresses import is_url, public_name
 from keras_textdet.zoo import DEFAULT_MODEL
 
 
@@ -25,10 +27,11 @@ def evaluate(
     model: Annotated[str | None, typer.Option(help=MODEL_HELP, show_default=DEFAULT_MODEL)] = None,
     predictions: Annotated[
         Path | None,
-        typer.Option(help="Score these in place of a model: res_*.txt, zipped or not, or .jsonl."),
+        typer.Option(help="Score these in place of a model: what `detect --out` saved, or a zip."),
     ] = None,
     protocol: Annotated[
-        Literal["iou", "deteval", "td500", "coverage"], typer.Option(help="How to score.")
+        Literal["iou", "deteval", "total-text", "td500", "coverage"],
+        typer.Option(help="How to score."),
     ] = "iou",
     threshold: Threshold = None,
     max_side: MaxSide = None,
@@ -47,6 +50,9 @@ def evaluate(
     """Score a model, or saved predictions, against a labelled data set."""
     if predictions and (model or max_side or threshold is not None):
         raise typer.BadParameter("--predictions takes no --model, --threshold or --max-side")
+    for path in (dataset, model, predictions, report):
+        if is_url(path):
+            raise TextDetError(f"{public_name(path)}: expected a local file or folder, not a URL")
     if report:
         if report.exists() and report.suffix.lower() not in (".html", ".htm"):
             raise OutputError(f"{report}: already exists; give a name that ends in .html")
@@ -55,20 +61,21 @@ def evaluate(
     if predictions:
         photos = read_dataset(dataset, "line" if lines else "word")
         saved = read_predictions(predictions, photos)
-        quads, sweeps = iter([found.quads for found in saved]), sweep_saved(saved)
+        curved = photos.has_polygons
+        boxes, sweeps = iter([outlines(f, curved) for f in saved]), sweep_saved(saved, curved)
     else:
         detector = Detector(
             model or DEFAULT_MODEL, threshold=threshold, max_side=max_side, threads=threads
         )
         photos = read_dataset(dataset, "line" if lines else detector.contract.unit)
-        quads, sweeps = predict(detector, photos), sweep_model(detector, photos)
+        boxes, sweeps = predict(detector, photos), sweep_model(detector, photos)
         threshold = detector.threshold
     if report:
         page = Report(photos, with_progress(sweeps, len(photos), "Scoring"), protocol, threshold)
         page.write(report, "/".join(Path(predictions or model or DEFAULT_MODEL).parts[-2:]))
         counts = page.counts
     else:
-        counts = score(photos, with_progress(quads, len(photos), "Scoring"), protocol)
+        counts = score(photos, with_progress(boxes, len(photos), "Scoring"), protocol)
 
     scores = {"precision": counts.precision, "recall": counts.recall, "f": counts.f}
     if as_json:

@@ -6,9 +6,9 @@ import numpy as np
 import shapely
 
 from keras_textdet.arrays import Array
-from keras_textdet.evaluation.deteval import deteval
-from keras_textdet.evaluation.matching import Verdict, one_to_one
-from keras_textdet.geometry.polygons import axes, ious, overlaps, tilt
+from keras_textdet.evaluation.deteval import deteval, total_text
+from keras_textdet.evaluation.matching import Verdict, groups, lying_on, marked, one_to_one
+from keras_textdet.geometry.polygons import axes, overlapping_pairs, tilt
 
 Protocol = Callable[[Array, Array, Array], Verdict]
 
@@ -18,28 +18,36 @@ def iou(detections: Array, labels: Array, dont_cares: Array) -> Verdict:
 
     A detection that lies more than half on one don't-care region is dropped before matching.
     """
-    excused = (overlaps(dont_cares, detections) > 0.5 * shapely.area(detections)).any(0)
-    found, right = one_to_one((ious(labels, detections) > 0.5) & ~excused)
+    excused = lying_on(detections, dont_cares, 0.5)
+    label, detection, shared = overlapping_pairs(labels, detections)
+    union = shapely.area(labels)[label] + shapely.area(detections)[detection] - shared
+    matches = (shared > 0.5 * union) & ~excused[detection]
+    found, right = one_to_one(label[matches], detection[matches], (len(labels), len(detections)))
     return Verdict(found, right, excused)
 
 
 def td500(detections: Array, labels: Array, dont_cares: Array) -> Verdict:
     """MSRA-TD500's protocol (Yao et al. 2012), on the tightest rectangle round each shape.
 
-    Two rectangles match, one to one, if their angles differ by less than pi/8 and, each turned
+    Two rectangles match, one to one, if their angles differ by less than pi/8 and, each rotated
     level about its own centre, their IoU is above 0.5. A match with a difficult line is dropped.
     """
-    centres, sides, angles = (v[:, None] for v in _rectangles([*labels, *dont_cares]))
-    found_centres, found_sides, found_angles = _rectangles(detections)
-    turn = np.abs(angles - found_angles)
+    lines, boxes = _rectangles([*labels, *dont_cares]), _rectangles(detections)
+    # A rectangle that shares most of its area with another has its centre inside it.
+    level = shapely.box(*(lines[0] - lines[1] / 2).T, *(lines[0] + lines[1] / 2).T)
+    line, box = shapely.STRtree(shapely.points(boxes[0])).query(level)
+    centres, sides, angles = (values[line] for values in lines)
+    found_centres, found_sides, found_angles = (values[box] for values in boxes)
+    difference = np.abs(angles - found_angles)
     # Either side of 45 degrees, nearly equal rectangles have their widths and heights swapped.
-    found_sides = np.where(turn[..., None] > np.pi / 4, found_sides[:, ::-1], found_sides)
+    found_sides = np.where(difference[..., None] > np.pi / 4, found_sides[:, ::-1], found_sides)
     reach = (sides + found_sides) / 2 - np.abs(centres - found_centres)
     shared = reach.clip(0, np.minimum(sides, found_sides)).prod(-1)
     union = sides.prod(-1) + found_sides.prod(-1) - shared
-    matches = (np.minimum(turn, np.pi / 2 - turn) < np.pi / 8) & (shared > 0.5 * union)
-    found, right = one_to_one(matches[: len(labels)])
-    excused = ~right & matches[len(labels) :].any(0)
+    matches = (np.minimum(difference, np.pi / 2 - difference) < np.pi / 8) & (shared > 0.5 * union)
+    counted = matches & (line < len(labels))
+    found, right = one_to_one(line[counted], box[counted], (len(labels), len(detections)))
+    excused = ~right & marked(box[matches & ~counted], len(detections))
     return Verdict(found, right, excused)
 
 
@@ -68,13 +76,17 @@ def _rectangles(shapes: Iterable[shapely.Geometry]) -> tuple[Array, Array, Array
 
 
 def _covered(shapes: Array, cover: Array, share: float) -> Array:
-    shared = shapely.area(shapely.intersection(shapes, shapely.union_all(cover)))
+    shape, piece, areas = overlapping_pairs(shapes, cover)
+    shared = np.bincount(shape, areas, len(shapes))
+    for index, places in groups(shape):  # pieces may overlap each other
+        shared[index] = shapes[index].intersection(shapely.union_all(cover[piece[places]])).area
     return (shared > 0) & (shared >= share * shapely.area(shapes))
 
 
 PROTOCOLS: dict[str, Protocol] = {
     "iou": iou,
     "deteval": deteval,
+    "total-text": total_text,
     "td500": td500,
     "coverage": coverage,
 }

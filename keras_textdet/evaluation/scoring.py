@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from keras_textdet.arrays import Polygon, Quads
 from keras_textdet.contract import Unit
 from keras_textdet.datasets.labels import Dataset, Photo, ignored_mask
+from keras_textdet.detections import Detections
 from keras_textdet.detector import Detector
 from keras_textdet.evaluation.counts import Counts
 from keras_textdet.evaluation.matching import Verdict
@@ -12,18 +13,27 @@ from keras_textdet.evaluation.protocols import PROTOCOLS
 from keras_textdet.geometry.polygons import to_shapes
 from keras_textdet.media.pictures import PictureSource
 
-
-def predict(detector: Detector, dataset: Dataset) -> Iterator[Quads]:
-    """The quads for each photo. Words are joined for a set that is labelled by line."""
-    return (find(detector, photo.pixels(), dataset.unit) for photo in dataset)
+Outlines = Quads | Sequence[Polygon]
 
 
-def find(detector: Detector, picture: PictureSource, unit: Unit) -> Quads:
+def predict(detector: Detector, dataset: Dataset) -> Iterator[Outlines]:
+    """Each photo's boxes as the set is labelled: words or lines, and quads or polygons."""
+    curved = dataset.has_polygons
+    return (find(detector, photo.pixels(), dataset.unit, curved) for photo in dataset)
+
+
+def find(detector: Detector, picture: PictureSource, unit: Unit, curved: bool = False) -> Outlines:
     found = detector(picture)
-    return (found.lines() if unit == "line" and detector.contract.unit == "word" else found).quads
+    joins = unit == "line" and detector.contract.unit == "word"
+    return outlines(found.lines() if joins else found, curved)
 
 
-def judge(photo: Photo, polygons: Quads | Sequence[Polygon], protocol: str) -> Verdict:
+def outlines(found: Detections, curved: bool) -> Outlines:
+    """The array of quads, unless `curved` asks for polygons and there are any."""
+    return found.polygons if curved and found.curves is not None else found.quads
+
+
+def judge(photo: Photo, polygons: Outlines, protocol: str) -> Verdict:
     if protocol not in PROTOCOLS:
         raise ValueError(f"protocol must be one of {list(PROTOCOLS)}; received {protocol!r}")
     labels = to_shapes([region.polygon for region in photo.regions])
@@ -32,7 +42,7 @@ def judge(photo: Photo, polygons: Quads | Sequence[Polygon], protocol: str) -> V
 
 
 def score(
-    photos: Iterable[Photo], predictions: Iterable[Quads | Sequence[Polygon]], protocol: str = "iou"
+    photos: Iterable[Photo], predictions: Iterable[Outlines], protocol: str = "iou"
 ) -> Counts:
     """The total over photos, each paired with the polygons predicted for it."""
     pairs = zip(photos, predictions, strict=True)

@@ -6,15 +6,15 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from keras_textdet.arrays import Maps, Pixels, Quads
+from keras_textdet.arrays import Maps, Pixels
 from keras_textdet.contract import Runtime
 from keras_textdet.datasets.labels import Dataset
 from keras_textdet.detections import Detections
 from keras_textdet.detector import Detector
-from keras_textdet.evaluation.scoring import find
+from keras_textdet.evaluation.scoring import Outlines, find, outlines
 from keras_textdet.media.pictures import Picture
 
-Sweep = dict[float, Quads]  # one photo's quads, by threshold
+Sweep = dict[float, Outlines]  # one photo's boxes, by threshold
 THRESHOLDS = (0.2, 0.3, 0.4, 0.5, 0.6, 0.65, 0.7, 0.75, 0.8, 0.85, 0.9, 0.93, 0.95, 0.97, 0.99)
 
 
@@ -25,23 +25,25 @@ def sweep_model(
 
     A threshold also shapes the boxes, so the maps are decoded afresh for each, not filtered.
     """
-    trial = copy.copy(detector)
+    trial, curved = copy.copy(detector), dataset.has_polygons
     for photo in dataset:
         picture, sweep = Picture(photo.pixels()), {}
         trial._runtime = _Remembering(detector._runtime)
         for threshold in sorted({*thresholds, detector.threshold}):
             trial.threshold = threshold
-            sweep[threshold] = find(trial, picture, dataset.unit)
+            sweep[threshold] = find(trial, picture, dataset.unit, curved)
         yield sweep
 
 
-def sweep_saved(predictions: Sequence[Detections]) -> Iterator[Sweep]:
+def sweep_saved(predictions: Sequence[Detections], curved: bool = False) -> Iterator[Sweep]:
     """Thresholds are spread over the scores that there are. The lowest keeps every box."""
     scores = np.concatenate([found.scores for found in predictions])
     shares = np.linspace(0, 0.95, 20)
     steps = np.quantile(scores, shares, method="higher") if len(scores) else np.zeros(1)
     for found in predictions:
-        yield {float(step): found.quads[found.scores >= step] for step in np.unique(steps)}
+        yield {
+            float(step): outlines(found[found.scores >= step], curved) for step in np.unique(steps)
+        }
 
 
 class _Remembering:

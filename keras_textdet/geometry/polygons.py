@@ -22,12 +22,21 @@ def to_shapes(polygons: Sequence[Polygon] | Quads) -> Array:
     return shapes
 
 
+def overlapping_pairs(rows: Array, columns: Array) -> tuple[Array, Array, Array]:
+    """The indices of each pair of shapes that overlap, in order, and the area that they share."""
+    row, column = shapely.STRtree(columns).query(rows)
+    areas = shapely.area(shapely.intersection(rows[row], columns[column]))
+    order = np.lexsort((column, row))
+    order = order[areas[order] > 0]
+    return row[order], column[order], areas[order]
+
+
 def overlaps(rows: Array, columns: Array) -> Array:
     """The area that each shape of `rows` shares with each of `columns`."""
     areas = np.zeros((len(rows), len(columns)))
     if areas.size:
-        row, column = shapely.STRtree(columns).query(rows)
-        areas[row, column] = shapely.area(shapely.intersection(rows[row], columns[column]))
+        row, column, shared = overlapping_pairs(rows, columns)
+        areas[row, column] = shared
     return areas
 
 

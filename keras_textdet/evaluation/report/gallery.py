@@ -7,10 +7,11 @@ from html import escape
 import numpy as np
 from PIL import Image
 
-from keras_textdet.arrays import Polygon, Quads
+from keras_textdet.arrays import Polygon
 from keras_textdet.datasets.labels import Photo
 from keras_textdet.errors import PictureError
 from keras_textdet.evaluation.matching import Verdict
+from keras_textdet.evaluation.scoring import Outlines
 from keras_textdet.media.headers import read_header
 
 LONGER_SIDE = 1100  # pixels
@@ -18,11 +19,11 @@ KINDS = {"miss": "missed", "alarm": "false alarm", "right": "right", "ignored": 
 LEGEND = " ".join(f'<span class="key {kind}">{name}</span>' for kind, name in KINDS.items())
 
 
-def figure(photo: Photo, name: str, quads: Quads, verdict: Verdict) -> str:
+def figure(photo: Photo, name: str, found: Outlines, verdict: Verdict) -> str:
     labels = [region for region in photo.regions if not region.ignored]
     shapes = [_shape(region.polygon, "ignored") for region in photo.regions if region.ignored]
-    shapes += [_shape(quad, "right") for quad in quads[verdict.right > 0]]
-    shapes += [_shape(quad, "alarm") for quad in quads[verdict.false_alarms]]
+    shapes += [_shape(found[index], "right") for index in np.flatnonzero(verdict.right)]
+    shapes += [_shape(found[index], "alarm") for index in np.flatnonzero(verdict.false_alarms)]
     missed = [labels[index] for index in np.flatnonzero(verdict.missed)]
     shapes += [_shape(region.polygon, "miss", region.text) for region in missed]
 
@@ -35,7 +36,7 @@ def figure(photo: Photo, name: str, quads: Quads, verdict: Verdict) -> str:
             f'href="{_embedded(photo)}"/>'
         )
     except PictureError:  # saved predictions can be scored without the photos
-        corners = np.concatenate([*quads, *(region.polygon for region in photo.regions)])
+        corners = np.concatenate([*found, *(region.polygon for region in photo.regions)])
         width, height = (1.05 * corners.max(0).clip(1)).round().tolist()
         picture, caption = "", f"{caption}; the photo cannot be read"
     return (

@@ -1,6 +1,5 @@
 """Scores every threshold, and lays out the page."""
 
-import os
 from collections import defaultdict
 from collections.abc import Iterable
 from html import escape
@@ -9,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from keras_textdet.datasets.labels import Dataset
+from keras_textdet.datasets.pairing import relative
 from keras_textdet.evaluation.counts import Counts
 from keras_textdet.evaluation.report import charts, gallery
 from keras_textdet.evaluation.report.style import STYLE
@@ -30,11 +30,11 @@ class Report:
         self._outcomes = []
         for photo, sweep in zip(dataset, sweeps, strict=True):
             self.threshold = min(sweep) if threshold is None else threshold
-            for tried, quads in sweep.items():
-                verdict = judge(photo, quads, protocol)
+            for tried, outlines in sweep.items():
+                verdict = judge(photo, outlines, protocol)
                 self._by_threshold[tried] += verdict.counts
                 if tried == self.threshold:
-                    self._outcomes.append((photo, quads, verdict))
+                    self._outcomes.append((photo, outlines, verdict))
         self.counts = self._by_threshold[self.threshold]
         self.best_threshold = max(
             self._by_threshold, key=lambda t: (self._by_threshold[t].f, -abs(t - self.threshold))
@@ -96,8 +96,8 @@ class Report:
             return "<p>No photo has a miss or a false alarm.</p>"
         top = self._dataset.folder
         figures = [
-            gallery.figure(photo, os.path.relpath(photo.path, top), quads, verdict)
-            for photo, quads, verdict in (self._outcomes[i] for i in ranked[:WORST_PHOTOS])
+            gallery.figure(photo, str(relative(photo.path, top)), outlines, verdict)
+            for photo, outlines, verdict in (self._outcomes[i] for i in ranked[:WORST_PHOTOS])
         ]
         return (
             f"<p>Photos with a fault: {len(ranked):,}. Those with the most come first. "
