@@ -1,4 +1,4 @@
-"""Scores a model as the AFCTPN paper does on ICDAR 2013: one look at a short side of 600."""
+"""Scores a model as the AFCTPN paper does on ICDAR 2013: one pass at a short side of 600."""
 
 import argparse
 

@@ -1,6 +1,6 @@
 """AFCTPN as its paper trains it, for GPUs: 900 epochs of Adam. Run it again to resume.
 
-For the ICDAR 2015 result, give that set's training half. For ICDAR 2013, give MLT 2017's with
+For the ICDAR 2015 result, give that set's training split. For ICDAR 2013, give MLT 2017's with
 --english-and-chinese, and score with recipes/afctpn_icdar2013.py.
 """
 

@@ -7,8 +7,8 @@ from keras_textdet.datasets import read_dataset
 from keras_textdet.training import distribution, recipe
 
 parser = recipe.options(__doc__, minutes=120, crop_size=192, batch_size=10, validations=2)
-parser.add_argument("--icdar", type=Path, required=True, help="ICDAR 2015's training half")
-parser.add_argument("--start", default="imagenet", help="imagenet, text or a .keras file")
+parser.add_argument("--icdar", type=Path, required=True, help="ICDAR 2015's training split")
+parser.add_argument("--start", default="imagenet", help="imagenet, NAME@ID or a .keras file")
 parser.add_argument("--freeze", default="stem|layer1|layer4.*conv", help="layers not to train")
 args = parser.parse_args()
 

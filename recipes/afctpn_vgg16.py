@@ -13,7 +13,7 @@ parser = recipe.options(
 parser.add_argument("--icdar", type=Path, required=True, help="ICDAR 2015's training split")
 parser.add_argument("--total-text", type=Path, required=True, help="Total-Text's training split")
 parser.add_argument("--close-ups", type=Path, required=True, help="ICDAR 2003's training split")
-parser.add_argument("--start", default="imagenet", help="imagenet, or a .keras file")
+parser.add_argument("--start", default="imagenet", help="imagenet, NAME@ID or a .keras file")
 parser.add_argument("--freeze", default="features_[0257]$", help="layers not to train")
 args = parser.parse_args()
 

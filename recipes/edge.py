@@ -13,12 +13,12 @@ from keras_textdet.training.pruning import pruned
 WIDTHS = {"stem": 16, "blocks_3": 256}
 
 parser = recipe.options(__doc__, minutes=150, learning_rate=2e-3, validations=10)
-parser.add_argument("--icdar", type=Path, required=True, help="ICDAR 2015's training half")
+parser.add_argument("--icdar", type=Path, required=True, help="ICDAR 2015's training split")
 parser.add_argument("--total-text", type=Path, help="Total-Text's training photos, to mix in")
-parser.add_argument("--td500", type=Path, help="MSRA-TD500's training half, to mix in")
+parser.add_argument("--td500", type=Path, help="MSRA-TD500's training split, to mix in")
 parser.add_argument("--scenes", action="store_true", help="mix in synthetic scenes")
 parser.add_argument("--mine-with", help="a model whose false alarms to train on")
-parser.add_argument("--start", default="imagenet", help="imagenet, text or a .keras file")
+parser.add_argument("--start", default="imagenet", help="imagenet, NAME@ID or a .keras file")
 parser.add_argument("--muon", action="store_const", const=True, help="in place of AdamW")
 parser.add_argument("--freeze", help="a regular expression for the layers not to train")
 parser.add_argument("--prune", action="store_const", const=True, help="to the shipped widths")

@@ -1,6 +1,6 @@
 """FRB as its paper trains it, for GPUs: full width, momentum, and the curriculum.
 
-Give the training half of ICDAR 2015, MLT 2017, COCO-Text or MSRA-TD500. The paper trains a model
+Give the training split of ICDAR 2015, MLT 2017, COCO-Text or MSRA-TD500. The paper trains a model
 for each with the same settings. Run the same command again to resume.
 """
 

@@ -2,14 +2,17 @@
 
 from pathlib import Path
 
-from keras_textdet import Detector, create_model, training
+from keras_textdet import Detector, training
 from keras_textdet.datasets import read_dataset
 from keras_textdet.training import distribution, recipe
 from keras_textdet.training.distillation import Distilling
+from keras_textdet.zoo.provenance import open_pinned
+
+TEACHER = "edge@781119107443"
 
 parser = recipe.options(__doc__, minutes=150, learning_rate=4e-3, crop_size=192, batch_size=12)
-parser.add_argument("--icdar", type=Path, required=True, help="ICDAR 2015's training half")
-parser.add_argument("--start", default="random", help="random, text or a .keras file")
+parser.add_argument("--icdar", type=Path, required=True, help="ICDAR 2015's training split")
+parser.add_argument("--start", default="random", help="random, NAME@ID or a .keras file")
 parser.add_argument("--mine-with", help="a model whose false alarms to train on")
 parser.add_argument("--curriculum", type=int, default=0, help="steps to full difficulty; 0: none")
 args = parser.parse_args()
@@ -27,7 +30,7 @@ curriculum = training.Curriculum(args.curriculum) if args.curriculum else None
 
 with distribution.scope():
     student = recipe.start_from(args.start, "frb_resnet18", args.precision)
-    model = Distilling(student, teacher=create_model("edge").copy(args.precision))
+    model = Distilling(student, teacher=open_pinned(TEACHER).copy(args.precision))
     model.compile(recipe.adamw(args.learning_rate))
 
 batches = training.dataset(sources, model, curriculum=curriculum, **recipe.sampling(args, run))

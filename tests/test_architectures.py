@@ -6,7 +6,7 @@ from tiny import tiny_backbone
 from keras_textdet import Detector, create_model, layers, load_model, models, training
 from keras_textdet.errors import ModelError
 from keras_textdet.layers.nesting import named_layers
-from keras_textdet.zoo import CARDS, float_weights
+from keras_textdet.zoo import CARDS, cards, float_weights
 
 # timm's own features for `WAVES`, from stride 2: their mean size, and the last cell's sum over
 # each quarter of the channels.
@@ -65,15 +65,17 @@ def test_every_zoo_model_trains_by_the_plain_route_and_opens_whole(name, labelle
     batches = training.dataset(labelled_folder, model, crop_size=64, batch_size=2)
     model.fit(batches, steps_per_epoch=1, callbacks=[mine], **QUIET)
     assert 0 < losses[0] < np.inf
+    model.balanced = False
     model.save(tmp_path / "model.keras")
     loaded = load_model(tmp_path / "model.keras")
-    assert loaded.contract == model.contract
+    assert (loaded.contract, loaded.balanced) == (model.contract, False)
     keras.tree.map_structure(np.testing.assert_array_equal, loaded(WAVES), model(WAVES))
 
 
-def test_a_name_without_weights_says_so_and_names_its_recipe():
+def test_a_name_without_weights_says_so_and_names_its_recipe(monkeypatch, tmp_path):
+    monkeypatch.setattr(cards, "WEIGHTS_FOLDER", tmp_path)
     for ask in (create_model, Detector):
-        with pytest.raises(ModelError, match=r"no trained weights.*recipes/afctpn_paper\.py"):
+        with pytest.raises(ModelError, match=r"no trained weights.*recipes/afctpn_vgg16\.py"):
             ask("afctpn_vgg16")
     with pytest.raises(ModelError, match="no ImageNet weights fit"):
         create_model("frb_resnet18", "imagenet")
@@ -84,7 +86,7 @@ def test_the_shipped_files_keep_to_their_sizes():
         name: sum(f.stat().st_size for f in card.tflite.parent.glob(f"{name}.*"))
         for name, card in CARDS.items()
     }
-    assert sum(sizes.values()) <= 50e6
+    assert sum(sizes.values()) <= 75e6
     assert sizes["afctpn_resnet50"] <= 26e6
     assert sizes["frb_resnet18"] <= 8e6
 

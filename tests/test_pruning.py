@@ -6,21 +6,21 @@ from tiny import flat_weights
 from keras_textdet import models, training
 from keras_textdet.export.rewrites import for_inference
 from keras_textdet.layers import conv_norm, depthwise_norm, normalised_pixels
-from keras_textdet.models.channels import fill, links, narrowed
+from keras_textdet.models.channels import links, narrowed
 from keras_textdet.training import recipe
 from keras_textdet.training.pruning import pruned
 
 PICTURES = np.random.default_rng(0).integers(0, 256, (8, 64, 64, 3), np.uint8)
 
 
-def wide_model(decoder=16):
+def wide_model():
     keras.utils.set_random_seed(0)
     pixels = keras.Input((None, None, 3))
     x = conv_norm(normalised_pixels(pixels), 32, 3, 2, name="stem")
     fine = conv_norm(x, 16, 3, 2, name="fine")
     x = depthwise_norm(conv_norm(fine, 48, name="expand"), 3, 2, name="depthwise")
     coarse = conv_norm(x, 16, relu=False, name="project")
-    model = models.edge(keras.Model(pixels, [fine, coarse]), (decoder,) * 3)
+    model = models.edge(keras.Model(pixels, [fine, coarse]), (16, 16, 16))
     rng = np.random.default_rng(1)
     for weight in model.weights:
         if weight.name in ("gamma", "beta", "moving_mean"):
@@ -69,21 +69,11 @@ def test_a_channel_that_repeats_another_goes_at_no_cost():
     np.testing.assert_array_equal(flat_weights(model), before)
 
 
-def test_a_model_that_is_narrower_elsewhere_is_refused():
-    with pytest.raises(ValueError, match="shape"):
-        fill(wide_model(), wide_model(decoder=8))
-
-
-@pytest.mark.parametrize("optimizer", [recipe.adamw, recipe.muon])
-def test_a_filled_model_equals_the_narrow_one_and_training_keeps_it_narrow(
-    optimizer, labelled_folder
-):
-    model = wide_model()
-    narrow = pruned(model, {"stem": 16, "expand": 32}, PICTURES)
-    fill(model, narrow)
-    np.testing.assert_allclose(features(model), features(narrow), atol=1e-5)
-    model.compile(optimizer(0.01))
+def test_a_pruned_model_trains_on(labelled_folder):
+    model = pruned(wide_model(), {"stem": 16, "expand": 32}, PICTURES)
+    before = flat_weights(model)
+    model.compile(recipe.muon(0.01))
     batches = training.dataset(labelled_folder, model, crop_size=64, batch_size=4)
     model.fit(batches, steps_per_epoch=5, shuffle=False, verbose=0)
-    assert np.isfinite(flat_weights(model)).all()
-    assert widths(narrowed(model)) == [16, 32]
+    assert 0 < abs(flat_weights(model) - before).max() < np.inf
+    assert widths(model) == [16, 32]

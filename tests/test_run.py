@@ -10,9 +10,9 @@ import pytest
 from pictures import textdet
 from PIL import Image
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
-from tiny import flat_weights, tiny_model
+from tiny import flat_weights, tiny_backbone, tiny_model
 
-from keras_textdet import Detector, load_model, training
+from keras_textdet import Detector, load_model, models, training
 from keras_textdet.datasets import read_dataset
 from keras_textdet.errors import LabelError, ModelError, OutputError, PictureError
 from keras_textdet.training.callbacks import checkpoint
@@ -65,6 +65,39 @@ def test_a_run_killed_while_saving_ends_where_an_unbroken_one_does(
     assert {"loss", "val_f", "learning_rate", "validation/0"} <= set(logged)
 
 
+def test_a_run_carries_on_with_the_model_that_it_began_with(labelled_folder, tmp_path):
+    photos = read_dataset(labelled_folder)
+    first, _ = train(photos, tmp_path, steps=2)
+    (tmp_path / "model.keras").unlink()
+    run, wider = Run(tmp_path, [photos], steps=2), models.edge(tiny_backbone(), (32, 16, 16))
+    assert not run.finished  # until it has a model again
+    wider.compile("adam")
+    batches = training.dataset(photos, wider, crop_size=64)
+    with pytest.raises(ModelError, match="is for another model"):
+        wider.fit(batches, **run.fit_options())
+    model = run.resumed(wider)
+    model.compile("adam")
+    model.fit(batches, **run.fit_options())
+    saved = load_model(tmp_path / "model.keras")
+    assert np.median(abs(flat_weights(saved) - flat_weights(first))) < 1e-4
+
+    path = tmp_path / "checkpoint.npz"
+    whole = path.read_bytes()
+    for damaged in (b"", whole[:3], whole[:999], whole[:5000] + whole[9000:]):
+        path.write_bytes(damaged)
+        with pytest.raises(ModelError, match="cut short or damaged"):
+            Run(tmp_path, [photos], steps=2)
+
+
+def test_a_start_that_training_does_not_beat_is_the_result(labelled_folder, tmp_path):
+    tiny_model().save(tmp_path / "tiny.keras")
+    job = FineTuning([labelled_folder], str(tmp_path / "tiny.keras"), tmp_path / "run", steps=3)
+    job.f_before = 0.9
+    assert job.fit() == 0.9
+    saved = load_model(tmp_path / "run/model.keras")
+    np.testing.assert_array_equal(flat_weights(saved), flat_weights(tiny_model()))
+
+
 def test_another_runs_folder_is_refused(labelled_folder, tmp_path):
     photos = read_dataset(labelled_folder)
     Run(tmp_path / "run", [photos], steps=2, settings={"seed": 1}).fit_options()
@@ -88,6 +121,7 @@ def test_the_command_survives_a_kill_and_writes_a_model(labelled_folder, tmp_pat
         process.kill()
     result = textdet(*arguments, cwd=tmp_path)
     assert result.returncode == 0
+    assert "Training on " in result.stderr
     for words in ("2 photos to train on", "F before: 0.000", " at step ", "F after: "):
         assert words in result.stdout
     last = json.loads((tmp_path / "run/log.jsonl").read_text().splitlines()[-1])
@@ -127,6 +161,7 @@ def test_what_cannot_be_trained_on_is_one_line(labelled_folder, tmp_path):
         ("edge", "--icdar {0} --start text --scenes --mine-with edge --precision mixed_bfloat16"),
         ("edge", "--icdar {0} --td500 {1} --start text --muon --freeze stem"),
         ("afctpn_mobilenetv4", "--td500 {1} --icdar {0} --total-text {0}"),
+        ("afctpn_vgg16", "--icdar {0} --total-text {0} --close-ups {0} --start random"),
         ("afctpn_resnet50", "--icdar {0} --start random"),
         ("afctpn_paper", "{0} --backbone resnet50 --stride 16"),
         ("afctpn_strides", "--icdar {0} --stride 2"),

@@ -10,16 +10,18 @@ import numpy as np
 import pytest
 from tiny import flat_weights, tiny_model
 
-from keras_textdet import load_model, training
+from keras_textdet import load_model, models, training
 from keras_textdet.datasets import read_dataset
 from keras_textdet.runtimes import open_runtime
 from keras_textdet.training import recipe
+from keras_textdet.training.fine_tuning import FineTuning
 from keras_textdet.training.run import Run
 
 VERSIONS = sorted((Path(__file__).parent / "stored").iterdir())
-pytestmark = pytest.mark.parametrize("folder", VERSIONS, ids=lambda folder: folder.name)
+every_version = pytest.mark.parametrize("folder", VERSIONS, ids=lambda folder: folder.name)
 
 
+@every_version
 @pytest.mark.parametrize(
     ("name", "error"), [("run/model.keras", 1e-4), ("fp16.onnx", 0.005), ("int8.tflite", 0.06)]
 )
@@ -31,6 +33,7 @@ def test_a_model_gives_the_maps_that_it_did(folder, name, error):
     assert max(abs(maps[key] - expected[key]).mean() for key in maps) < error
 
 
+@every_version
 def test_a_run_carries_on(folder, labelled_folder, tmp_path):
     photos, model = read_dataset(labelled_folder), tiny_model(recipe.adamw(0.01))
     run = Run(shutil.copytree(folder / "run", tmp_path / "run"), [photos], steps=151, validations=3)
@@ -39,3 +42,19 @@ def test_a_run_carries_on(folder, labelled_folder, tmp_path):
     assert int(model.optimizer.iterations) == 151
     moved = flat_weights(model) - flat_weights(load_model(folder / "run/model.keras"))
     assert np.median(abs(moved)) < 0.01
+
+
+@pytest.mark.usefixtures("eagerly")
+def test_a_version_1_run_of_edge_carries_on_in_the_shape_that_it_had(labelled_folder, tmp_path):
+    """Its checkpoint is too large to store, so it is written here as that release wrote it."""
+    FineTuning([labelled_folder], "edge", tmp_path, steps=8).run.folder.claim()
+    old, optimizer = models.edge(models.mobilenetv4(None)), recipe.adamw(0.01)
+    assert (old.count_params(), len(old.weights)) == (1_304_422, 271)
+    optimizer.build(old.trainable_variables)
+    arrays = (variable.numpy() for variable in (*old.weights, *optimizer.variables))
+    np.savez(tmp_path / "checkpoint.npz", *arrays, step=7, minutes=1, validations=0, best_f=0)
+    FineTuning([labelled_folder], "edge", tmp_path, steps=8).fit()
+    with np.load(tmp_path / "checkpoint.npz") as saved:
+        assert saved["step"] == 8
+        kernel = old.get_layer("stem_conv").kernel.numpy()
+        np.testing.assert_allclose(saved["model/stem_conv/kernel"], kernel, atol=1e-3)

@@ -61,11 +61,14 @@ def train(
         return
     training, validation = (sum(map(len, sets)) for sets in (job.training, job.validation))
     print(f"{training} photos to train on, and {validation} to validate on", flush=True)
-    print(f"F before: {job.f_before():.3f}", flush=True)
+    print(f"F before: {job.f_before:.3f}", flush=True)
     if job.run.first_step:
         state = "Already finished" if job.run.finished else "Resuming"
         print(f"{state} at step {job.run.first_step}", flush=True)
-    print(f"F after: {job.fit():.3f}\nThe model is {job.run.folder.model}")
+    print(f"F after: {(after := job.fit()):.3f}")
+    if after == job.f_before > 0:
+        print("Training did not improve on the starting model")
+    print(f"The model is {job.run.folder.model}")
 
 
 def _check(sources: list[Path], val: Path | None, out: Path) -> None:

@@ -1,5 +1,7 @@
 """The layers inside layers."""
 
+from typing import Any
+
 import keras
 
 
@@ -10,3 +12,10 @@ def named_layers(parent: keras.Layer) -> dict[str, keras.Layer]:
         named[layer.name] = layer
         named |= {f"{layer.name}/{name}": inner for name, inner in named_layers(layer).items()}
     return named
+
+
+def named_weights(model: keras.Layer) -> dict[str, Any]:
+    """Inner layers come after those round them, so each weight is named for its own layer."""
+    layers = named_layers(model).items()
+    names = {id(w): (f"{name}/{w.name}", w) for name, layer in layers for w in layer.weights}
+    return dict(names.values())

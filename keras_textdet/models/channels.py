@@ -64,18 +64,9 @@ def narrowed(model: TextModel) -> TextModel:
     )
     for layer in (layer for layer in clone.layers if layer.weights):
         layer.set_weights(weights[layer.name])
-    return TextModel(clone.input, clone.output, model.contract, model.name)
-
-
-def fill(model: TextModel, narrow: TextModel) -> None:
-    """Makes `model` equal to a narrowed one. Zeros leave its other channels switched off."""
-    model.contract = narrow.contract
-    linked = {layer for link in links(model) for layer in (link.writer, *link.between, link.reader)}
-    for layer in (layer for layer in model.layers if layer.weights):
-        pairs = zip(layer.weights, narrow.get_layer(layer.name).get_weights(), strict=True)
-        for weight, values in pairs:
-            gaps = [(0, gap) for gap in np.subtract(weight.shape, values.shape)]
-            weight.assign(np.pad(values, gaps) if layer in linked else values)
+    narrow = TextModel(clone.input, clone.output, model.contract, model.name)
+    narrow.balanced = model.balanced
+    return narrow
 
 
 def only_reader(model: keras.Model, layer: Any) -> Any:

@@ -16,7 +16,7 @@ class Bottleneck(NamedTuple):
 
     start_kernel: int
     middle_kernel: int
-    expansion: int
+    hidden: int
 
 
 PLAIN_STAGES = [(32, 32), (96, 64)]
@@ -26,21 +26,29 @@ BOTTLENECK_STAGES = [
 ]
 
 
-def mobilenetv4(weights: str | None = "imagenet") -> keras.Model:
-    """Features at strides 2 to 32, from RGB pixels of 0 to 255. `weights` is "imagenet" or None."""
+def mobilenetv4(
+    weights: str | None = "imagenet", *, stem: int = 32, last_hidden: int | None = None
+) -> keras.Model:
+    """Features at strides 2 to 32, from RGB pixels of 0 to 255. `weights` is "imagenet" or None.
+
+    `stem` and `last_hidden` narrow the first convolution and the last stage's hidden layers, as
+    pruning does. ImageNet's weights fit only the full widths.
+    """
     pixels = keras.Input((None, None, 3), name="pixels")
-    x = stem = conv_norm(normalised_pixels(pixels), 32, 3, 2, name="stem")
+    x = finest = conv_norm(normalised_pixels(pixels), stem, 3, 2, name="stem")
     pyramid: list[KerasTensor] = []
     for hidden, width in PLAIN_STAGES:
         x = conv_norm(x, hidden, 3, 2, name=f"blocks_{len(pyramid)}_0")
         x = conv_norm(x, width, name=f"blocks_{len(pyramid)}_1")
         pyramid.append(x)
-    for width, blocks in BOTTLENECK_STAGES:
-        for index, block in enumerate(blocks):
-            stride = 1 if index else 2
-            x = _bottleneck(x, Bottleneck(*block), width, stride, f"blocks_{len(pyramid)}_{index}")
+    for (width, blocks), narrow in zip(BOTTLENECK_STAGES, (None, last_hidden), strict=True):
+        for index, (start, middle, expansion) in enumerate(blocks):
+            block = Bottleneck(start, middle, narrow or x.shape[-1] * expansion)
+            x = _bottleneck(x, block, width, 1 if index else 2, f"blocks_{len(pyramid)}_{index}")
         pyramid.append(x)
-    return pyramid_model("mobilenetv4", pixels, [stem, *pyramid], weights, REPOSITORY, _layer_name)
+    return pyramid_model(
+        "mobilenetv4", pixels, [finest, *pyramid], weights, REPOSITORY, _layer_name
+    )
 
 
 def _bottleneck(
@@ -49,7 +57,7 @@ def _bottleneck(
     y = x
     if block.start_kernel:
         y = depthwise_norm(y, block.start_kernel, relu=False, name=f"{name}_dw_start")
-    y = conv_norm(y, x.shape[-1] * block.expansion, name=f"{name}_pw_exp")
+    y = conv_norm(y, block.hidden, name=f"{name}_pw_exp")
     if block.middle_kernel:
         y = depthwise_norm(y, block.middle_kernel, stride, name=f"{name}_dw_mid")
     y = conv_norm(y, width, relu=False, name=f"{name}_pw_proj")

@@ -1,5 +1,6 @@
 """The Keras model that every architecture returns."""
 
+import json
 from dataclasses import asdict
 from typing import Any
 
@@ -45,7 +46,7 @@ class TextModel(keras.Model):
         clone = keras.models.clone_model(graph, recursive=True)
         clone.set_weights(graph.get_weights())
         copy = TextModel(clone.input, clone.output, self.contract, self.name)
-        copy.dtype_policy, copy.trainable = precision, True
+        copy.dtype_policy, copy.trainable, copy.balanced = precision, True, self.balanced
         for name, layer in named_layers(copy).items():
             is_exact = isinstance(layer, ALWAYS_FLOAT32) or name in copy.output_names
             layer.dtype_policy = "float32" if is_exact else precision
@@ -85,10 +86,23 @@ class TextModel(keras.Model):
 
     def get_config(self) -> dict[str, Any]:
         graph = keras.Model(self.input, self.output, name=self.name)
-        return {"graph": graph.get_config(), "contract": asdict(self.contract)}
+        contract = asdict(self.contract)
+        return {"graph": graph.get_config(), "contract": contract, "balanced": self.balanced}
 
     @classmethod
     def from_config(cls, config: dict[str, Any], custom_objects: Any = None) -> "TextModel":
         contract = Contract.from_stored(config["contract"])
         graph = keras.Model.from_config(config["graph"], custom_objects)
-        return cls(graph.input, graph.output, contract, name=graph.name)
+        model = cls(graph.input, graph.output, contract, name=graph.name)
+        model.balanced = config.get("balanced", True)
+        return model
+
+    def architecture(self) -> str:
+        """All but the weights, as JSON, so that a file of weights outlives its zoo name's shape."""
+        return json.dumps(keras.saving.serialize_keras_object(self)["config"])
+
+    @staticmethod
+    def from_architecture(text: str) -> "TextModel":
+        stored = {"class_name": "TextModel", "config": json.loads(text)}
+        model: TextModel = keras.saving.deserialize_keras_object(stored, {"TextModel": TextModel})
+        return model

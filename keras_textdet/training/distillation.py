@@ -27,6 +27,7 @@ class Distilling(TextModel):
         imitate = keras.layers.Conv2D(taught.shape[-1], 1, dtype="float32", name="imitation")
         maps = student.output | {"imitation": imitate(learned)}
         super().__init__(student.input, maps, student.contract, student.name)
+        self.balanced = student.balanced
         features = keras.Model(teacher.input, taught)
         # Held in functions, so that Keras neither trains nor saves them along with this model.
         self._teach: Callable[[Any], Any] = lambda pixels: features(pixels, training=False)

@@ -4,6 +4,7 @@ With one device, or on another backend, every function here does the plain thing
 """
 
 import os
+import shutil
 from contextlib import AbstractContextManager, nullcontext
 from functools import cache
 from typing import Any
@@ -32,6 +33,19 @@ def scope() -> AbstractContextManager[Any]:
     Workers find each other through `TF_CONFIG`. Call it before any other use of TensorFlow.
     """
     return _strategy().scope() if _strategy() else nullcontext()
+
+
+def devices() -> str:
+    """What this process trains on, in words."""
+    if keras.backend.backend() == "tensorflow":
+        import tensorflow as tf
+
+        names = [device.name for device in tf.config.list_logical_devices("GPU")]
+    else:
+        names = [name for name in keras.distribution.list_devices()[:1] if name[:3] != "cpu"]
+    if not names and shutil.which("nvidia-smi"):
+        return "the CPU; to use this machine's NVIDIA GPU, install the 'cuda' extra"
+    return ", ".join(names) or "the CPU"
 
 
 def is_chief() -> bool:

@@ -2,18 +2,19 @@
 
 import hashlib
 import logging
-import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from statistics import fmean
 
 import keras
 
 from keras_textdet import replicas
+from keras_textdet.arrays import Pixels
 from keras_textdet.contract import Unit
 from keras_textdet.datasets import Dataset, read_dataset
-from keras_textdet.datasets.labels import VALIDATION_INTERVAL
+from keras_textdet.datasets.labels import VALIDATION_INTERVAL, Photo, Region
 from keras_textdet.datasets.photo_cache import PhotoCache
 from keras_textdet.detector import Detector
 from keras_textdet.errors import LabelError, ModelError, PictureError
@@ -64,6 +65,7 @@ class FineTuning:
         }
         self.run = Run(out, self.validation, steps=steps, minutes=minutes, settings=settings)
 
+    @cached_property
     def f_before(self) -> float:
         """For a zoo model, that of its shipped file, which is far quicker to score."""
         detector = Detector(self._shipped or self.start)
@@ -72,14 +74,16 @@ class FineTuning:
     def fit(self) -> float:
         """Trains for what is left of the budget, and gives the saved model's validation F."""
         if not self.run.finished:
+            if self.run.is_chief:
+                self.run.validation.start = self.start, self.f_before
             self._fit()
         return self.run.validation.best_f
 
     def _fit(self) -> None:
         with distribution.scope():
-            model = self.start.copy(self._precision)
+            model = self.run.resumed(self.start.copy(self._precision))
             model.compile(recipe.adamw(LEARNING_RATE))
-        cache = PhotoCache()
+        cache = _WatchedCache()
         sources: dict[Source, float] = {Photos(d, cache=cache): len(d) for d in self.training}
         batches = dataset(
             sources,
@@ -90,9 +94,22 @@ class FineTuning:
         )
         try:
             model.fit(batches, **self.run.fit_options())
-        except Exception as error:  # tf.data wraps a broken photo's fault in pages of its own
-            if fault := re.search(r"PictureError: (.*)", str(error)):
-                raise PictureError(f"{fault[1]}; --check lists every such photo") from None
+        except Exception:
+            if cache.fault:
+                raise PictureError(f"{cache.fault}; --check lists every such photo") from None
+            raise
+
+
+class _WatchedCache(PhotoCache):
+    """Keeps a broken photo's fault, which tf.data would bury in pages of its own."""
+
+    fault: PictureError | None = None
+
+    def __getitem__(self, photo: Photo) -> tuple[Pixels, list[Region]]:
+        try:
+            return super().__getitem__(photo)
+        except PictureError as fault:
+            self.fault = fault
             raise
 
 

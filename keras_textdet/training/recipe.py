@@ -14,6 +14,7 @@ from keras_textdet.models import TextModel
 from keras_textdet.training.muon import ConvolutionMuon
 from keras_textdet.training.run import Run
 from keras_textdet.zoo import create_model, load_model
+from keras_textdet.zoo.provenance import open_pinned
 
 PRECISIONS = ("float32", "mixed_bfloat16", "mixed_float16")
 
@@ -59,10 +60,15 @@ def sampling(args: argparse.Namespace, run: Run) -> dict[str, int]:
 
 
 def start_from(start: str, name: str, precision: str = "float32") -> TextModel:
-    """A `.keras` file, or the zoo's model `name` with "text", "imagenet" or "random" weights."""
+    """The zoo's model `name` with "text", "imagenet" or "random" weights, or another parent.
+
+    That is a `.keras` file, or one version of a zoo model, as `NAME@ID`.
+    """
     if start.lower().endswith(".keras"):
         return load_model(start).copy(precision)
-    return create_model(name, None if start == "random" else start).copy(precision)
+    if start in ("text", "imagenet", "random"):
+        return create_model(name, None if start == "random" else start).copy(precision)
+    return open_pinned(start).copy(precision)
 
 
 def adopt(model: TextModel, donor: TextModel) -> None:

@@ -9,6 +9,7 @@ from typing import Any
 
 from keras_textdet.datasets import Dataset
 from keras_textdet.errors import LabelError
+from keras_textdet.models import TextModel
 from keras_textdet.training import distribution
 from keras_textdet.training.callbacks.checkpoint import Checkpoint
 from keras_textdet.training.callbacks.kernels import FusedBatchNorm, WideDepthwise
@@ -61,7 +62,11 @@ class Run:
 
     @property
     def finished(self) -> bool:
-        return self.schedule.progress >= 1
+        return self.schedule.progress >= 1 and self.validation.done > 0
+
+    def resumed(self, model: TextModel) -> TextModel:
+        """`model`, unless the run began with one of another shape, as a zoo name once had."""
+        return self._checkpoint.resumed(model)
 
     def fit_options(self, *callbacks: Any) -> dict[str, Any]:
         """The keywords for `model.fit`, with any callbacks of your own."""

@@ -9,7 +9,7 @@ from typing import Any
 
 from keras_textdet.errors import OutputError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 class RunFolder:

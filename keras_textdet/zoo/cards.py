@@ -17,7 +17,6 @@ class Card:
     purpose: str
     build: Callable[[ModuleType, str | None], Any]
     has_imagenet_weights: bool = True
-    recipe_name: str | None = None  # if not the model's own
 
     @property
     def shipped(self) -> Path | None:
@@ -33,18 +32,27 @@ class Card:
         return WEIGHTS_FOLDER / f"{self.name}.safetensors"
 
     @property
+    def provenance(self) -> Path:
+        """JSON with the recipe that made the shipped weights, its arguments, and their parent."""
+        return WEIGHTS_FOLDER / f"{self.name}.json"
+
+    @property
     def recipe(self) -> str:
-        return f"recipes/{self.recipe_name or self.name}.py"
+        return f"recipes/{self.name}.py"
 
 
 DEFAULT_MODEL = "edge"
+EDGE_WIDTHS = {"stem": 16, "last_hidden": 256}
 CARDS = {
     card.name: card
     for card in [
         Card(
             "edge",
             "words in any photo, in real time on a CPU",
-            lambda models, weights: models.edge(models.mobilenetv4(weights)),
+            # It is pruned in training, so ImageNet's weights come at the backbone's full widths.
+            lambda models, weights: models.edge(
+                models.mobilenetv4(weights, **({} if weights else EDGE_WIDTHS))
+            ),
         ),
         Card(
             "afctpn_mobilenetv4",
@@ -62,7 +70,6 @@ CARDS = {
             "afctpn_vgg16",
             "the AFCTPN paper's first model, for words",
             lambda models, weights: models.afctpn(models.vgg16(weights)),
-            recipe_name="afctpn_paper",
         ),
         Card(
             "frb_resnet18",

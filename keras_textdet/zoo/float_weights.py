@@ -8,7 +8,7 @@ from safetensors import safe_open
 from safetensors.numpy import save
 
 from keras_textdet.contract import Contract
-from keras_textdet.layers.nesting import named_layers
+from keras_textdet.layers.nesting import named_weights
 
 if TYPE_CHECKING:
     from keras_textdet.models import TextModel
@@ -27,27 +27,21 @@ def save_float_weights(model: "TextModel", path: Path) -> None:
     """
     tensors: dict[str, Any] = {}
     as_int8 = is_large(model)
-    for name, weight in _named_weights(model).items():
+    for name, weight in named_weights(model).items():
         values = weight.numpy()
         if values.ndim > 1 and as_int8:
             scale = abs(values).max(tuple(range(values.ndim - 1))).clip(1e-12) / 127
             tensors |= {name: np.rint(values / scale).astype(np.int8), f"{name}.scale": scale}
         else:
             tensors[name] = values.astype(np.float16 if values.ndim > 1 else np.float32)
-    path.write_bytes(save(tensors, {"contract": model.contract.to_json()}))
+    metadata = {"contract": model.contract.to_json(), "architecture": model.architecture()}
+    path.write_bytes(save(tensors, metadata))
 
 
 def load_float_weights(model: "TextModel", path: Path) -> None:
     with safe_open(path, "numpy") as file:
         model.contract = Contract.from_json(file.metadata()["contract"])
-        for name, weight in _named_weights(model).items():
+        for name, weight in named_weights(model).items():
             values = file.get_tensor(name)
             scale = file.get_tensor(f"{name}.scale") if values.dtype == np.int8 else 1
             weight.assign(values.astype(np.float32) * scale)
-
-
-def _named_weights(model: "TextModel") -> dict[str, Any]:
-    """Inner layers come after those round them, so each weight is named for its own layer."""
-    layers = named_layers(model).items()
-    names = {id(w): (f"{name}/{w.name}", w) for name, layer in layers for w in layer.weights}
-    return dict(names.values())

@@ -6,6 +6,7 @@ from typing import Any
 import keras
 from rich import console, progress
 
+from keras_textdet.training import distribution
 from keras_textdet.training.callbacks.schedule import Schedule, learning_rate
 from keras_textdet.training.callbacks.validation import Validation
 from keras_textdet.training.run_folder import RunFolder
@@ -30,6 +31,7 @@ class ProgressBar(keras.callbacks.Callback):
         self._task = self._bar.add_task("Starting", total=1, left="")
 
     def on_train_begin(self, logs: Any = None) -> None:
+        self._bar.console.print(f"Training on {distribution.devices()}")
         self._bar.start()
 
     def on_train_batch_end(self, batch: int, logs: Any = None) -> None:

@@ -9,6 +9,7 @@ import keras
 
 from keras_textdet.datasets.labels import Dataset
 from keras_textdet.detector import Detector
+from keras_textdet.models import TextModel
 from keras_textdet.training.callbacks.schedule import Schedule
 from keras_textdet.training.run_folder import RunFolder
 from keras_textdet.training.thresholds import best_threshold
@@ -20,7 +21,8 @@ class Validation(keras.callbacks.Callback):
     """Scores the model `times` in a run, at an epoch's end, and saves the best as `model.keras`.
 
     It logs `val_f_NAME` for each set, their mean `val_f`, and the `threshold` that gave it, which
-    the saved model keeps. `drawn` holds a few photos with the latest boxes.
+    the saved model keeps. `drawn` holds a few photos with the latest boxes. Set `start` to a model
+    and its F, and that model is kept until training beats it.
     """
 
     def __init__(
@@ -30,6 +32,7 @@ class Validation(keras.callbacks.Callback):
         self.datasets, self.folder, self.schedule, self.times = datasets, folder, schedule, times
         self.done, self.best_f = 0, 0.0
         self.drawn: list[Any] = []
+        self.start: tuple[TextModel, float] | None = None
 
     def on_epoch_end(self, epoch: int, logs: Any = None) -> None:
         due = math.floor(self.schedule.progress * self.times)
@@ -47,6 +50,8 @@ class Validation(keras.callbacks.Callback):
             p.shrunk(model.contract.frame[0])[0] for p in self.datasets[0].photos[:EXAMPLES]
         )
         self.drawn = [detector(pixels).draw(pixels) for pixels in pictures]
+        if self.start and self.start[1] > mean:
+            model, mean = self.start
         if mean >= self.best_f:
             with self.folder.replacing(self.folder.model) as path:
                 model.save(path)

@@ -1,0 +1,72 @@
+import json
+import subprocess
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from pictures import assert_same_boxes
+
+from keras_textdet import Detector, create_model
+from keras_textdet.datasets import read_dataset
+from keras_textdet.errors import ModelError
+from keras_textdet.evaluation import predict, score
+from keras_textdet.models.channels import links
+from keras_textdet.zoo import CARDS
+from keras_textdet.zoo.provenance import open_pinned, pinned, provenance
+
+ROOT = Path(__file__).parents[1]
+SHIPPED = [name for name, card in CARDS.items() if card.shipped]
+# On ICDAR 2015's validation split: the page that publishes it, the photos, the protocol and F.
+PUBLISHED = {
+    "edge": ("edge", 100, "iou", 0.812),
+    "afctpn_mobilenetv4": ("afctpn", 100, "coverage", 0.819),
+    "afctpn_resnet50": ("afctpn", 12, "iou", 0.752),
+    "frb_resnet18": ("frb", 100, "iou", 0.728),
+}
+
+
+@pytest.mark.parametrize("name", SHIPPED)
+def test_a_shipped_model_scores_what_its_page_says(name, data):
+    page, count, protocol, published = PUBLISHED[name]
+    photos = read_dataset(data / "icdar2015/train").split()[1]
+    photos = replace(photos, photos=photos.photos[:count])
+    f = score(photos, predict(Detector(name), photos), protocol).f
+    assert f == pytest.approx(published, abs=0.01)
+    assert f"{published:.3f}" in (ROOT / f"docs/{page}.md").read_text("utf-8")
+
+
+@pytest.mark.parametrize("name", SHIPPED)
+def test_shipped_weights_lead_back_to_a_fixed_start(name):
+    record = json.loads(CARDS[name].provenance.read_bytes())
+    while isinstance(record, dict):
+        assert (ROOT / record["recipe"]).is_file()
+        assert not any(str(value).startswith("/") for value in record["arguments"].values())
+        record = record["parent"]
+    assert record in ("imagenet", "random") or "@" in record
+
+
+def test_edge_has_no_dead_channels():
+    assert all(link.is_live.all() for link in links(create_model("edge")))
+
+
+def test_a_record_holds_each_stage_and_pins_its_first_parent(tmp_path):
+    for stage, start in (("first", "text"), ("second", f"{tmp_path}/first/model.keras")):
+        settings = {"start": start, "icdar": f"{tmp_path}/icdar2015/train", "steps": None}
+        (tmp_path / stage).mkdir()
+        (tmp_path / stage / "run.json").write_text(json.dumps({"settings": settings}))
+    stage = {"recipe": "recipes/edge.py", "arguments": {"icdar": "icdar2015/train"}}
+    expected = stage | {"parent": stage | {"parent": pinned("edge")}}
+    assert provenance(tmp_path / "second/model.keras", "edge") == expected
+
+
+def test_an_earlier_version_of_a_zoo_model_opens_from_the_history(sign):
+    first = "781119107443"
+    if subprocess.run(["git", "cat-file", "-e", first], cwd=ROOT).returncode:
+        pytest.skip("this is not a clone with its whole history")
+    model = open_pinned(f"edge@{first}")
+    assert model.get_layer("stem_conv").filters == 32
+    assert_same_boxes(Detector(model)(sign[0]).quads, sign[1])
+    with pytest.raises(
+        ModelError, match=f"not in this clone's history; today's is {pinned('edge')}"
+    ):
+        open_pinned("edge@000000000000")
