@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from keras_textdet.arrays import Array, Pixels, Polygon, Quads
-from keras_textdet.geometry.lines import UPRIGHT_ASPECT as LINE_UPRIGHT_ASPECT
 from keras_textdet.geometry.lines import Lines
 from keras_textdet.geometry.order import Order, reading_order
 from keras_textdet.geometry.polygons import side_lengths, tightest_rectangle
@@ -137,15 +136,15 @@ class Detections:
     def lines(self, order: Order = "rows", *, rtl: bool = False) -> "Detections":
         """A box for each line, in reading order, with its words' mean score and joined text."""
         lines, polygons = self.line_members(order, rtl=rtl), self.polygons
-        ribbons = self._ribbons(LINE_UPRIGHT_ASPECT)
         quads, curves = [], []
         for line in lines:
             if len(line) == 1:
                 quads.append(self.quads[line[0]])
                 curves.append(None if self.curves is None else self.curves[line[0]])
             else:
-                quads.append(tightest_rectangle(np.concatenate([polygons[word] for word in line])))
-                curves.append(curve_through([ribbons[word] for word in line]))
+                words = [polygons[word] for word in line]
+                quads.append(tightest_rectangle(np.concatenate(words)))
+                curves.append(curve_through(words[::-1] if rtl else words))
         columns: dict[str, Any] = {"scores": [self.scores[line].mean() for line in lines]}
         if any(curve is not None for curve in curves):
             columns["curves"] = curves
@@ -168,16 +167,14 @@ class Detections:
         if not 0 <= margin <= WIDEST_MARGIN:
             raise ValueError(f"margin must be from 0 to {WIDEST_MARGIN}; received {margin!r}")
         pixels = read_picture(picture)
-        return [crop(pixels, ribbon, margin) for ribbon in self._ribbons(UPRIGHT_ASPECT)]
+        ribbons = replace(self, quads=as_read(self.quads, self.angles, UPRIGHT_ASPECT)).polygons
+        return [crop(pixels, ribbon, margin) for ribbon in ribbons]
 
     def read(self, picture: PictureSource, recogniser: Recogniser | None = None) -> "Detections":
         """The boxes with their `texts`. A `recogniser` takes a list of crops, and gives strings."""
         recogniser = recogniser or default_recogniser()
         texts: Any = list(recogniser(self.crops(picture))) if len(self) else []
         return replace(self, texts=texts)
-
-    def _ribbons(self, upright_aspect: float) -> list[Polygon]:
-        return replace(self, quads=as_read(self.quads, self.angles, upright_aspect)).polygons
 
 
 _FORMS = {column.name: column.metadata for column in fields(Detections)}

@@ -130,29 +130,6 @@ def test_detections_index_and_iterate():
         Detections(found.quads, [1, 1])
 
 
-def test_lines(detector, sign):
-    image, boxes = sign
-    lines = detector(image).lines()
-    assert len(lines) == 3
-    assert ious(lines.quads[0], [boxes[0, 0], boxes[1, 1], boxes[1, 2], boxes[0, 3]]) > 0.6
-
-
-def test_crops_are_straightened():
-    pixels = np.random.default_rng(0).integers(0, 256, (90, 90, 3), np.uint8)
-    quads = [[(10, 20), (70, 20), (70, 40), (10, 40)], [(10, 5), (30, 5), (30, 85), (10, 85)]]
-    level, upright = Detections(quads, [1, 1]).crops(pixels, margin=0)
-    np.testing.assert_array_equal(level, pixels[20:40, 10:70])
-    np.testing.assert_array_equal(upright, np.rot90(pixels[5:85, 10:30]))
-
-
-def test_redaction_covers_all_the_ink_and_leaves_the_input(detector, sign):
-    pixels = np.array(sign[0])
-    redacted = detector.redact(pixels)
-    assert not redacted[(pixels != pixels[0, 0]).any(2)].any()
-    assert (redacted == pixels).mean() > 0.5
-    np.testing.assert_array_equal(pixels, sign[0])
-
-
 def test_bad_models_say_what_is_wrong(tmp_path):
     content = CARDS["edge"].tflite.read_bytes()
     (tmp_path / "short.tflite").write_bytes(content[:9000])

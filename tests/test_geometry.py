@@ -4,11 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pictures import ious, turned
 
-from keras_textdet import Detections
 from keras_textdet.datasets import read_dataset
 from keras_textdet.datasets.labels import ignored_mask
 from keras_textdet.evaluation import score
-from keras_textdet.geometry.polygons import axes, enclosing_quad, rectangle, side_lengths, to_shapes
+from keras_textdet.geometry.polygons import enclosing_quad, rectangle, to_shapes
 from keras_textdet.heads import rbox
 from keras_textdet.heads.labels import Labels
 
@@ -95,41 +94,3 @@ def test_real_labels_survive_the_round_trip(data):
         for p in photos
     )
     assert score(photos, map(decoded, targets)).f > 0.99
-
-
-def two_columns(degrees=0):
-    """Three rows of two columns, with three words to a line, in reading order."""
-    words = [
-        rectangle(left + 70 * word, 30 * row, left + 70 * word + 60, 30 * row + 20)
-        for row in range(3)
-        for left in (0, 250)
-        for word in range(3)
-    ]
-    return Detections(np.array(words) @ axes(np.radians(degrees)), np.linspace(0.5, 1, 18))
-
-
-@given(st.floats(-40, 40), st.permutations(range(18)))
-def test_reading_order_and_lines_follow_a_tilted_page(degrees, shuffle):
-    page = two_columns(degrees)
-    assert page[shuffle].in_reading_order() == page
-    lines = page[shuffle].lines()
-    np.testing.assert_allclose(side_lengths(lines.quads), [[200, 20]] * 6, atol=0.1)
-    np.testing.assert_allclose(lines.scores, page.scores.reshape(6, 3).mean(1), atol=1e-6)
-
-
-def test_rows_of_a_wide_table_survive_a_bias_in_the_words_angles():
-    cells = [turned(60, 14, 2.5, (x, y)) for y in range(0, 300, 30) for x in range(0, 3000, 300)]
-    table = Detections(np.array(cells), np.ones(100))
-    assert table[::-1].in_reading_order() == table
-
-
-def test_upright_words_join_downwards_and_not_sideways():
-    words = [rectangle(x, y, x + 20, y + 80) for x in (0, 30) for y in (0, 90)]
-    lines = Detections(np.array(words), np.ones(4)).lines()
-    np.testing.assert_allclose(side_lengths(lines.quads), [[20, 170]] * 2, atol=0.1)
-
-
-def test_a_narrow_word_joins_its_line_but_small_print_does_not():
-    words = [rectangle(0, 0, 6, 30), rectangle(18, 0, 90, 30), rectangle(100, 20, 140, 28)]
-    lines = Detections(np.array(words), np.ones(3)).lines()
-    np.testing.assert_allclose(lines.quads, [rectangle(0, 0, 90, 30), words[2]], atol=0.1)

@@ -11,8 +11,10 @@ WIDEST_GAP = 1.2
 LARGEST_OFFSET = 0.5
 LARGEST_THICKNESS_RATIO = 2.4
 UPRIGHT_ASPECT = 1.8
+WIDEST_UPRIGHT_LETTER = 1.25  # in its heights
 ROWS_APART = 0.75  # of their thickness: two words so far apart are on different rows
 STRAIGHT_ENOUGH = 0.8  # the length of the mean of a line's directions, if it bends by about 130°
+FEWEST_WORDS_ON_A_PAGE = 16
 FEW_WORDS = 40  # for which trying every pair is quicker than a spatial index
 
 Lines = list[list[int]]  # the indices of each line's words
@@ -119,10 +121,25 @@ def _neighbours(words: Words) -> Array:
         (gaps < WIDEST_GAP * thicker)
         & (abs(steps.imag) < LARGEST_OFFSET * thicker)
         & (thicker < LARGEST_THICKNESS_RATIO * thinner)
+        & ~_lies_across(words, pairs, thicknesses[1] > WIDEST_UPRIGHT_LETTER * lengths[1])
     )
-    pairs, level = pairs[:, kept], level[kept]
+    pairs = pairs[:, kept]
     crosses_rows = _spans_rows(len(words), pairs, steps[kept], thinner[kept])
-    return pairs[:, ~(crosses_rows | _turns_a_corner(len(words), pairs, level, gaps[kept]))]
+    return pairs[:, ~(crosses_rows | _turns_a_corner(words, pairs))]
+
+
+def _lies_across(words: Words, pairs: Array, is_wide: Array) -> Array:
+    """Whether the shorter word reads across the longer.
+
+    Among level words, a tall box is taken for a table's column of figures if its neighbour is
+    wide, or if the words fill a page. It then takes in nothing above or below it.
+    """
+    if words.directions_are_known:
+        return _cross(*words.directions[pairs])
+    is_upright = abs(words.along.imag) > abs(words.along.real)
+    level_count = len(words) - int(is_upright.sum())
+    is_table = is_wide | (level_count >= FEWEST_WORDS_ON_A_PAGE)
+    return is_table & is_upright[pairs[0]] & (level_count > len(words) / 2)
 
 
 def _spans_rows(count: int, pairs: Array, steps: Array, thinner: Array) -> Array:
@@ -138,9 +155,15 @@ def _spans_rows(count: int, pairs: Array, steps: Array, thinner: Array) -> Array
     return askew & (lowest[ends] - highest[ends] > ROWS_APART * thinner).any(0)
 
 
-def _turns_a_corner(count: int, pairs: Array, directions: Array, gaps: Array) -> Array:
-    """Links that cross a word's shortest one: no word is in both a row and a column."""
-    shortest = np.zeros(count, np.complex64)
-    widest_first = gaps.argsort()[::-1]
-    shortest[pairs.T[widest_first]] = directions[widest_first, None]  # the last write stays
-    return (abs((shortest[pairs] * directions.conj()).real) < 0.5).any(0)
+def _turns_a_corner(words: Words, pairs: Array) -> Array:
+    """No word is in both a row and a column: it keeps the links that run as most words do."""
+    directions, usual = words.directions[pairs[0]], np.sqrt((words.directions**2).sum())
+    best_last = abs((directions * usual.conj()).real).argsort()
+    best = np.zeros(len(words), np.complex64)
+    best[pairs.T[best_last]] = directions[best_last, None]
+    return _cross(best[pairs], directions).any(0)
+
+
+def _cross(directions: Array, others: Array) -> Array:
+    """Whether they are more than 60 degrees from parallel."""
+    return abs((directions * others.conj()).real) < 0.5

@@ -8,14 +8,13 @@ from typing import Literal, NamedTuple, get_args
 import numpy as np
 
 from keras_textdet.arrays import Array, Quads
-from keras_textdet.geometry.lines import Lines, Words, find_lines
+from keras_textdet.geometry.lines import FEWEST_WORDS_ON_A_PAGE, Lines, Words, find_lines
 
 Order = Literal["rows", "columns"]
 
 QUARTER_TURN = math.pi / 2
 LEVEL_PREFERENCE = 2  # a page is rotated if so many times as much of its text is, as is level
 TALLEST_LETTER = 2.0  # in its widths; a box no taller is no sign of upright text
-FEWEST_WORDS_ON_A_PAGE = 16
 TILT_ERRORS = np.radians(np.linspace(-4, 4, 81))
 
 Span = tuple[float, float]
@@ -102,17 +101,22 @@ def _by_rows(lines: list[Placed]) -> list[Placed]:
 
 def _by_columns(lines: list[Placed]) -> list[Placed]:
     """Cuts the page at its gutters or, where a heading crosses them, above and below that first."""
-    rows = _rows(lines)
-    if len(rows) in (1, len(lines)):  # nothing lies beneath anything, or nothing beside
-        return _by_rows(lines)
+    if len(lines) == 1:
+        return lines
     columns = _merged((line.left, line.right) for line in lines)
-    if len(columns) > 1:
-        parts: list[list[Placed]] = [[] for _ in columns]
+    if len(columns) == 1:
+        rows = _rows(lines)
+        if len(rows) == 1:
+            return _by_rows(lines)
+        parts = _sections(rows)
+    else:
+        parts = [[] for _ in columns]
         places = np.searchsorted([right for _, right in columns], [line.left for line in lines])
         for place, line in zip(places.tolist(), lines, strict=True):
             parts[place].append(line)
-    else:
-        parts = _sections(rows)
+        heights = [(min(part).top, max(part).bottom) for part in parts]
+        if len(_merged(heights)) == len(parts):  # none is beside another, so they are no columns
+            parts.sort(key=min)
     return [line for part in parts for line in _by_columns(part)]
 
 

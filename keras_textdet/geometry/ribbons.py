@@ -7,11 +7,13 @@ its bottom. A quad that starts at the top left of its first letter is a ribbon o
 from collections.abc import Sequence
 
 import numpy as np
+import shapely
 
 from keras_textdet.arrays import Array, Polygon, Quads
 from keras_textdet.geometry.polygons import side_lengths, side_vectors
 
-LEAST_BEND = 0.6  # in thicknesses, across the chord; ascenders and descenders account for less
+LEAST_BEND = 0.5  # in thicknesses, across the chord; ascenders and descenders account for less
+SHARPEST_TURN = np.radians(50)
 
 
 def as_read(quads: Quads, angles: Array | None, upright_aspect: float) -> Quads:
@@ -52,23 +54,38 @@ def widened(ribbon: Polygon, margin: float) -> Polygon:
 
 
 def curve_through(words: Sequence[Polygon]) -> Polygon | None:
-    """One ribbon along a line's words, given from either end, or None if the line is straight."""
-    parts = [rungs(word) for word in words]
-    (first_start, first_end), second = parts[0][[0, -1]].mean(1), parts[1].mean((0, 1))
-    if (first_end - first_start) @ (second - (first_start + first_end) / 2) < 0:
-        parts.reverse()
+    """One ribbon along a line's words, or None if they run straight or follow no smooth curve."""
+    centres = np.array([word.sum(0) / len(word) for word in words])
+    if all(len(word) == 4 for word in words):
+        thickest = side_lengths(np.array(words)).min(1).max()
+        if _bend(centres) <= LEAST_BEND * thickest:
+            return None
+    paths = _unit(np.gradient(centres, axis=0))
+    parts = [_rungs_along(word, path) for word, path in zip(words, paths, strict=True)]
     pairs = np.concatenate(parts)
-    middle = pairs.mean(1)
-    across = _unit(middle[-1] - middle[0])[::-1] * (-1, 1)
-    if np.ptp(middle @ across) <= LEAST_BEND * max(map(thickness, words)):
-        return None
 
     # Where two words overlap they share a rung, lest the outline double back.
     starts = np.cumsum([len(part) for part in parts[:-1]])
-    steps = np.diff(middle, axis=0)
+    steps = np.diff(pairs.mean(1), axis=0)
     shared = starts[(steps[starts - 1] * steps[starts - 2]).sum(1) <= 0]
     pairs[shared - 1] = (pairs[shared - 1] + pairs[shared]) / 2
-    return from_rungs(np.delete(pairs, shared, 0))
+    pairs = np.delete(pairs, shared, 0)
+
+    curve, directions = from_rungs(pairs), _unit(np.diff(pairs.mean(1), axis=0))
+    is_smooth = (directions[1:] * directions[:-1]).sum(1).min(initial=1) > np.cos(SHARPEST_TURN)
+    return curve if is_smooth and shapely.is_valid(shapely.polygons(curve)) else None
+
+
+def _bend(points: Array) -> float:
+    """How far points stray across the chord from the first to the last."""
+    return float(np.ptp(points @ (_unit(points[-1] - points[0])[::-1] * (-1, 1))))
+
+
+def _rungs_along(word: Polygon, path: Array) -> Array:
+    """A short word's own direction is unsure, so it takes that of its line."""
+    starts = range(4) if len(word) == 4 else (0, len(word) // 2)
+    choices = [rungs(np.roll(word, -start, 0)) for start in starts]
+    return max(choices, key=lambda pairs: _unit((pairs[-1] - pairs[0]).sum(0)) @ path)
 
 
 def _unit(vectors: Array) -> Array:

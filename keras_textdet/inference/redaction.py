@@ -54,8 +54,7 @@ def text_mask(runtime: Runtime, picture: Picture, threshold: float, max_side: in
         if scale <= 1:
             pixels = cv2.rotate(pixels, cv2.ROTATE_90_COUNTERCLOCKWISE)
             _mark_pass(rotated, runtime, pixels, threshold, is_close)
-    level |= cv2.rotate(rotated, cv2.ROTATE_90_CLOCKWISE)
-    return level.view(bool)
+    return cv2.bitwise_or(level, cv2.rotate(rotated, cv2.ROTATE_90_CLOCKWISE)).view(bool)
 
 
 def _scales(size: Size, max_side: int | None) -> Iterator[tuple[float, bool]]:

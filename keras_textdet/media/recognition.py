@@ -12,6 +12,9 @@ from keras_textdet.errors import require
 
 Recogniser = Callable[[list[Pixels]], Iterable[str]]
 
+DOUBT = 0.05
+LEAST_CONFIDENCE = 0.5
+
 _LOADING = threading.Lock()
 
 
@@ -25,14 +28,28 @@ class RapidRecogniser:
         settings = {
             "Global.log_level": "error",
             "EngineConfig.onnxruntime.intra_op_num_threads": threads or cv2.getNumberOfCPUs(),
+            # A batch is padded to its widest crop, and at least to this shape. Padding costs as
+            # much as text, so small batches and a square are faster than RapidOCR's defaults.
+            "Rec.rec_batch_num": 2,
+            "Rec.rec_img_shape": [3, 48, 48],
         }
         self._engine = RapidOCR(params=settings)
 
     def __call__(self, crops: list[Pixels]) -> list[str]:
+        """A doubtful crop may be upside down, so it is read that way too. Noise gives no text."""
+        readings = self._read(crops)
+        doubtful = [index for index, (_, sure) in enumerate(readings) if sure < 1 - DOUBT]
+        rotated = self._read([cv2.rotate(crops[index], cv2.ROTATE_180) for index in doubtful])
+        for index, (text, sure) in zip(doubtful, rotated, strict=True):
+            if sure > readings[index][1] + DOUBT:
+                readings[index] = text, sure
+        return [text.strip() if sure >= LEAST_CONFIDENCE else "" for text, sure in readings]
+
+    def _read(self, crops: list[Pixels]) -> list[tuple[str, float]]:
         if not crops:
             return []
         read = self._engine.recognize_txt([cv2.cvtColor(crop, cv2.COLOR_RGB2BGR) for crop in crops])
-        return [text.strip() for text in read.txts]
+        return list(zip(read.txts or (), read.scores, strict=True))
 
 
 def default_recogniser() -> RapidRecogniser:
