@@ -8,8 +8,10 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import redirect_stdout
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
+import numpy as np
 import tensorflow as tf
 
 from keras_textdet import Detector, create_model, load_model
@@ -20,6 +22,7 @@ from keras_textdet.evaluation.protocols import PROTOCOLS
 from keras_textdet.export import export_model
 from keras_textdet.export.calibration import MOST_PICTURES
 from keras_textdet.export.saved_model import served_detector
+from keras_textdet.runtimes.tiling import padded
 from keras_textdet.zoo import CARDS
 
 PRECISIONS = "fp32", "fp16", "int8"
@@ -35,7 +38,6 @@ def detectors(
     model, calibration: list, args: argparse.Namespace
 ) -> Iterator[tuple[str, float, Callable]]:
     """Each one's label, its megabytes, and a function from pixels to boxes."""
-    yield "Keras", 4e-6 * model.count_params(), Detector(model)
     for to in args.to:
         name, suffix, precisions = TARGETS[to]
         for precision in filter(args.precision.__contains__, precisions):
@@ -58,26 +60,36 @@ def detectors(
                     yield "SavedModel, served", report.megabytes, served_detector(path)
 
 
-def measure(detect: Callable, photos: Dataset, join: bool, protocol: str) -> tuple[float, float]:
-    """The median milliseconds of CPU time from pixels to boxes, and F."""
+def measure(
+    detect: Callable, photos: Dataset, join: bool, args: argparse.Namespace
+) -> tuple[float, float]:
+    """The median milliseconds of CPU time from pixels to boxes, for each photo, and F."""
     seconds, quads = [], []
-    for photo in photos:
-        pixels = photo.pixels()
+    for first in range(0, len(photos), args.stack):
+        group = [photo.pixels() for photo in photos.photos[first : first + args.stack]]
+        width = max(each.shape[1] for each in group)
+        pixels = np.concatenate([padded(each, (width, len(each))) for each in group])
         start = time.process_time()
         found = detect(pixels)
-        seconds.append(time.process_time() - start)
-        quads.append((found.lines() if join else found).quads)
-    return 1000 * statistics.median(seconds), score(photos, quads, protocol).f
+        seconds.append((time.process_time() - start) / len(group))
+        boxes = (found.lines() if join else found).quads
+        middles = boxes[..., 1].mean(1)
+        for top, bottom in pairwise(np.cumsum([0, *map(len, group)])):
+            quads.append(boxes[(top <= middles) & (middles < bottom)] - (0, top))
+    return 1000 * statistics.median(seconds), score(photos, quads, args.protocol).f
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("models", nargs="+", help="zoo names or .keras files")
-    parser.add_argument("--data", required=True, help="a training half; its held-out tenth scores")
+    parser.add_argument(
+        "--data", required=True, help="a training split; its validation tenth scores"
+    )
     parser.add_argument("--protocol", choices=PROTOCOLS, default="iou")
     parser.add_argument("--to", nargs="+", choices=TARGETS, default=list(TARGETS))
     parser.add_argument("--precision", nargs="+", choices=PRECISIONS, default=PRECISIONS)
     parser.add_argument("--photos", type=int, help="score only this many, for a slow model")
+    parser.add_argument("--stack", type=int, default=1, help="photos in each long picture")
     parser.add_argument("--whole", action="store_true", help="score the other nine tenths too")
     parser.add_argument("--calibration", type=int, default=MOST_PICTURES, help="photos, for int8")
     args = parser.parse_args()
@@ -93,7 +105,7 @@ def main() -> None:
         model = create_model(name) if name in CARDS else load_model(name)
         join = validation.unit == "line" and model.contract.unit == "word"
         for label, megabytes, detect in detectors(model, calibration, args):
-            ms, f = measure(detect, validation, join, args.protocol)
+            ms, f = measure(detect, validation, join, args)
             print(f"| `{name}` | {label} | {megabytes:.1f} | {ms:.0f} | {f:.4f} |", flush=True)
 
 

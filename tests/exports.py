@@ -33,7 +33,7 @@ def tiny_backbone():
 
 
 def bars():
-    """A proposals model whose maps are known: dark cells are the core of text 40 pixels high."""
+    """A proposals model whose maps are known: dark cells are the core of text 30 pixels high."""
     pixels = keras.Input((None, None, 3), name="pixels")
 
     def constant(name, channels, weight, bias, activation=None):
@@ -45,7 +45,7 @@ def bars():
 
     maps = {
         "score": constant("score", 1, -0.002, 12.0, "sigmoid"),
-        "vertical": constant("vertical", 2, 1e-6, float(np.log(20))),
+        "vertical": constant("vertical", 2, 1e-6, float(np.log(15))),
     }
     return models.TextModel(pixels, maps, Contract("proposals", 4))
 
@@ -83,10 +83,13 @@ def saved_model_detector(name):
     return Detector(exported(name, "savedmodel").path)
 
 
+def serving_signature(name):
+    """Loading is slow, so this is the detector's copy."""
+    return saved_model_detector(name)._runtime.runtime._model.signatures["serving_default"]
+
+
 def serve(name, files):
-    """What `serving_default` answers. Loading is slow, so it uses the detector's copy."""
-    signature = saved_model_detector(name)._runtime.runtime._model.signatures["serving_default"]
-    answer = signature(images=tf.constant(files, tf.string))
+    answer = serving_signature(name)(images=tf.constant(files, tf.string))
     return {key: values.numpy() for key, values in answer.items()}
 
 

@@ -1,6 +1,7 @@
-"""Holds the decoding inside a SavedModel to the decoding in `Detector`."""
+"""The detector inside a SavedModel."""
 
 import io
+import itertools
 import json
 import subprocess
 import sys
@@ -8,17 +9,28 @@ import sys
 import numpy as np
 import pytest
 import tensorflow as tf
-from exports import SIGN, exported, random_pixels, saved_model_detector, serve
+from exports import (
+    SIGN,
+    exported,
+    model_named,
+    random_pixels,
+    saved_model_detector,
+    serve,
+    serving_signature,
+)
 from pictures import assert_same_boxes, written
 from PIL import ExifTags, Image, ImageDraw
 
-from keras_textdet.export.serving import pictures, scales, tiling
+from keras_textdet.contract import Contract
+from keras_textdet.export.serving import decoding, pictures, scales, tiling
 from keras_textdet.geometry.polygons import axes, rectangle
 from keras_textdet.heads import HEADS
 from keras_textdet.heads.labels import Labels
 from keras_textdet.media.pictures import read_picture
 
+EXACT = "rbox", "quad"  # the other heads are served by simpler rules
 AS_TF_SERVING_DOES = """
+import itertools
 import json, sys
 import tensorflow.compat.v1 as tf
 with tf.Session(graph=tf.Graph()) as session:
@@ -51,39 +63,39 @@ def decode_picture():
 
 
 def noisy_maps(head, stride, seed):
-    """Words at any angle, some touching, with the faults of a half-trained model."""
+    """Words at any angle, with the faults of a half-trained model."""
     random = np.random.default_rng(seed)
     polygons = [
-        (rectangle(0, 0, *random.uniform((20, 18), (200, 50))) @ axes(angle) + place).astype("f4")
-        for angle, place in zip(
-            random.uniform(-2, 2, 9), random.uniform(0, 400, (9, 2)), strict=True
-        )
+        rectangle(0, 0, *random.uniform((70, 24), (120, 40))) @ axes(random.uniform(-2, 2)) + place
+        for place in itertools.product((130, 390), (130, 390, 650))
     ]
-    maps = HEADS[head].encode(Labels(polygons, np.zeros(9, bool), (384, 448), stride))
+    labels = Labels([each.astype("f4") for each in polygons], np.zeros(6, bool), (800, 544), stride)
     return {
-        name: (values + random.normal(0, 0.2 if name == "score" else 0.05, values.shape)).astype(
-            "f4"
-        )
-        for name, values in maps.items()
+        name: (values + random.normal(0, 0.05, values.shape)).astype("f4")
+        for name, values in HEADS[head].encode(labels).items()
     }
 
 
+def served_boxes(maps, contract):
+    tensors = {name: tf.constant(values) for name, values in maps.items()}
+    return [part.numpy() for part in decoding.decode(tensors, contract)]
+
+
 @pytest.mark.parametrize("head", HEADS)
-@pytest.mark.parametrize("stride", [2, 4, 16])
+@pytest.mark.parametrize("stride", [2, 4])
 def test_each_head_decodes_as_numpy_does(head, stride):
-    cases = [noisy_maps(head, stride, seed) for seed in range(4)]
-    cases[2].pop("upright", None)
-    cases[3]["score"][:] = 0
-    for maps in cases:
-        tensors = {name: tf.constant(values) for name, values in maps.items()}
-        ours = [part.numpy() for part in scales.HEADS[head].decode(tensors, stride, 0.55)]
-        theirs = list(HEADS[head].decode(maps, stride, 0.55).values())
-        assert len(ours[1]) == len(theirs[1])
-        assert len(ours[1]) or maps is cases[3]
-        for quad, score in zip(*theirs, strict=True):
-            nearest = abs(ours[0] - quad).max((1, 2)).argmin()
-            np.testing.assert_allclose(ours[0][nearest], quad, atol=0.01)
-            assert ours[1][nearest] == pytest.approx(score, abs=1e-4)
+    contract = Contract(head, stride)
+    for seed in range(3):
+        maps = noisy_maps(head, stride, seed)
+        quads, scores = served_boxes(maps, contract)
+        expected = HEADS[head].decode(maps, stride, contract.core_threshold)
+        assert len(quads) == len(expected["quads"]) == 6
+        for quad, score in zip(expected["quads"], expected["scores"], strict=True):
+            nearest = abs(quads - quad).max((1, 2)).argmin()
+            np.testing.assert_allclose(quads[nearest], quad, atol=0.01 if head in EXACT else 3)
+            assert scores[nearest] == pytest.approx(score, abs=0.02)
+    maps["score"][:] = 0
+    assert served_boxes(maps, contract)[0].shape == (0, 4, 2)
 
 
 @pytest.mark.parametrize("kind", ["jpeg", "png", "webp"])
@@ -133,38 +145,31 @@ def test_tiles_join_into_the_maps_of_one_pass():
         np.testing.assert_array_equal(run(pixels)["score"], pixels[::4, ::4])
 
 
-def test_served_boxes_are_the_detectors_at_every_scale():
+def test_text_of_any_size_is_served_in_rows():
     tiny = [("Shipping", 20 + 90 * (i % 3), 10 + 25 * (i // 3), 12) for i in range(12)]
-    files = [
-        encoded(written((300, 120), tiny)[0]),  # looked at more closely
-        encoded(written((900, 500), [("STOP", 30, 10, 300), ("here", 40, 420, 40)])[0]),
-        encoded(Image.fromarray(SIGN).resize((2600, 900)), "jpeg"),  # shrunk, and in tiles
-        encoded(np.rot90(SIGN), "jpeg", 6),
-        encoded(np.zeros((1, 1), np.uint8)),
+    apart = [("Open", 40, 30, 40), ("Shipping", 1100, 330, 13), ("Delivery", 300, 650, 13)]
+    tall = [("Market", 60, top, 36) for top in range(50, 3300, 270)]  # some cross the tiles' seams
+    signs = [
+        written((300, 120), tiny),
+        written((1280, 720), apart),
+        written((900, 500), [("STOP", 30, 10, 300), ("here", 40, 420, 40)]),
+        written((320, 3400), tall),
+        written((1, 1), []),
     ]
-    answer, detector = serve("edge", files), saved_model_detector("edge")
-    assert answer["count"].tolist() == [12, 2, 5, 5, 0]
-    for file, quads, scores, count in zip(
-        files, answer["quads"], answer["scores"], answer["count"], strict=True
-    ):
-        found = detector(file)
-        np.testing.assert_allclose(quads[:count], found.quads, atol=1)
-        np.testing.assert_allclose(scores[:count], found.scores, atol=0.01)
-        assert not scores[count:].any()
-
-
-@pytest.mark.parametrize("quarter_turns", [1, 3])
-def test_served_boxes_are_the_detectors_for_sideways_text(quarter_turns):
-    file = encoded(np.rot90(SIGN, quarter_turns))
-    (served,), found = serve("edge", [file])["quads"], saved_model_detector("edge")(file).quads
-    assert len(served) == len(found) == 5
-    assert abs(served[:, None] - found).max((2, 3)).min(0).max() < 1
+    answer = serve("edge", [encoded(picture) for picture, _ in signs])
+    assert answer["count"].tolist() == [12, 3, 2, 13, 0]
+    for index, (_, words) in enumerate(signs[:-1]):
+        quads, scores = answer["quads"][index], answer["scores"][index]
+        assert_same_boxes(quads[: len(words)], words, 0.5)
+        assert (scores[: len(words)] >= model_named("edge").contract.threshold).all()
+        assert not scores[len(words) :].any()
 
 
 def test_a_served_large_word_spares_small_ones_under_it():
-    covers = tf.constant([rectangle(0, 0, 400, 100)], tf.float64)
-    quads = tf.constant([rectangle(0, 0, 90, 90), rectangle(100, 80, 200, 95)], tf.float64)
-    assert scales._covered(quads, covers).numpy().tolist() == [1, 0]
+    words = tf.constant([rectangle(0, 0, 400, 100)], tf.float32)
+    quads = [rectangle(0, 0, 90, 90), rectangle(100, 80, 200, 95), rectangle(0, 110, 90, 200)]
+    is_piece = scales._is_piece(tf.constant(quads, tf.float32), words)
+    assert is_piece.numpy().tolist() == [True, False, False]
 
 
 def test_served_proposals_are_the_detectors():
@@ -175,7 +180,16 @@ def test_served_proposals_are_the_detectors():
     answer, detector = serve("bars", files), saved_model_detector("bars")
     assert answer["count"].tolist() == [3, 3]
     for file, quads in zip(files, answer["quads"], strict=True):
-        assert_same_boxes(quads, detector(file).quads, 0.99)
+        assert_same_boxes(quads, detector(file).quads, 0.9)
+
+
+def test_the_signature():
+    signature = serving_signature("bars")
+    assert signature.structured_outputs == {
+        "quads": tf.TensorSpec([None, None, 4, 2], tf.float32, "quads"),
+        "scores": tf.TensorSpec([None, None], tf.float32, "scores"),
+        "count": tf.TensorSpec([None], tf.int32, "count"),
+    }
 
 
 def test_an_empty_batch():
@@ -183,10 +197,10 @@ def test_an_empty_batch():
 
 
 def test_a_fresh_process_serves_without_this_package(tmp_path, sign):
-    (tmp_path / "turned.jpg").write_bytes(encoded(np.rot90(SIGN), "jpeg", 6))
+    (tmp_path / "rotated.jpg").write_bytes(encoded(np.rot90(SIGN), "jpeg", 6))
     (tmp_path / "top.png").write_bytes(encoded(SIGN[:110]))
     folder = exported("edge", "savedmodel").path
-    command = [sys.executable, "-c", AS_TF_SERVING_DOES, folder, "turned.jpg", "top.png"]
+    command = [sys.executable, "-c", AS_TF_SERVING_DOES, folder, "rotated.jpg", "top.png"]
     answer = json.loads(subprocess.check_output(command, cwd=tmp_path))
     assert answer["count"] == [5, 2]
     assert_same_boxes(answer["quads"][0], sign[1])

@@ -40,7 +40,7 @@ def read_contract(content: bytes) -> Contract:
     """Also checks the model's bytes, since damaged weights would run and give wrong boxes."""
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         model = content[: archive.getinfo(CONTRACT_FILE).header_offset]
-        if archive.comment and archive.comment != _checksum(model):
+        if archive.comment.startswith(b"crc32") and archive.comment != _checksum(model):
             raise ValueError("the model does not match its checksum")
         return Contract.from_json(archive.read(CONTRACT_FILE))
 

@@ -20,7 +20,7 @@ def decode_picture(encoded: tf.Tensor) -> tf.Tensor:
         pixels = _to_rgb(_decode_png(encoded, content))
     else:
         pixels = _to_rgb(tf.io.decode_image(encoded, expand_animations=False))
-    return tf.ensure_shape(_turn(pixels, orientation(content)), [None, None, 3])
+    return tf.ensure_shape(_oriented(pixels, orientation(content)), [None, None, 3])
 
 
 def resize(pixels: tf.Tensor, sides: tf.Tensor) -> tf.Tensor:
@@ -71,7 +71,7 @@ def _flatten(colour: tf.Tensor, alpha: tf.Tensor) -> tf.Tensor:
     return tf.cast(colour * alpha + ground * (1 - alpha) + 0.5, tf.uint8)
 
 
-def _turn(pixels: tf.Tensor, exif_orientation: tf.Tensor) -> tf.Tensor:
+def _oriented(pixels: tf.Tensor, exif_orientation: tf.Tensor) -> tf.Tensor:
     if exif_orientation > 4:
         pixels = tf.transpose(pixels, [1, 0, 2])
     flip = (exif_orientation - 1) % 4
