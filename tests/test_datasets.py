@@ -99,6 +99,10 @@ def test_any_text_that_is_written_reads_back(texts):
     assert [(len(region.polygon), region.text) for region in regions] == [(4, t) for t in texts]
 
 
+def test_icdar_2013_escapes_quotes_with_a_backslash():
+    assert icdar.parse_row(r'1 2 30 14 "\"Club\""').text == '"Club"'
+
+
 points = st.tuples(st.integers(-99, 9999), st.integers(-99, 9999))
 texts = st.from_regex(r"[A-Za-z$é漢][A-Za-z0-9,#.]{0,6}[a-z0-9]|[0-9]{1,5}", fullmatch=True)
 

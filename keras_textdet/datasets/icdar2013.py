@@ -5,6 +5,7 @@ import re
 from keras_textdet.datasets.entries import box
 from keras_textdet.datasets.fields import (
     is_dont_care,
+    is_quoted,
     leading_numbers,
     pixels,
     split_fields,
@@ -40,5 +41,6 @@ def parse_row(row: str) -> Region:
     if right < left or bottom < top:
         raise ValueError("expected left, top, right and bottom, but the box ends before it starts")
     text = transcription(fields[4:])
-    text = without_outer_quotes(re.sub(r'(?<=")[,;]+$', "", text))  # a spreadsheet's second pair
+    if row[0] == '"' or any(map(is_quoted, fields[4:5])):  # a spreadsheet adds a second pair
+        text = without_outer_quotes(re.sub(r'(?<=")[,;]+$', "", text))
     return Region(box(left, top, right, bottom), text, is_dont_care(text))

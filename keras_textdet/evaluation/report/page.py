@@ -14,6 +14,7 @@ from keras_textdet.evaluation.report import charts, gallery
 from keras_textdet.evaluation.report.style import STYLE
 from keras_textdet.evaluation.scoring import judge
 from keras_textdet.evaluation.sweeps import Sweep
+from keras_textdet.media.saving import write_whole
 
 WORST_PHOTOS = 12
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
@@ -60,7 +61,7 @@ class Report:
 {self._worst_photos()}
 </html>
 """
-        path.write_text(page, "utf-8", errors="replace")  # a file's name may not be Unicode
+        write_whole(path, page.encode(errors="replace"))  # a file's name may not be Unicode
 
     def _headline(self) -> str:
         counts = self.counts
