@@ -1,8 +1,10 @@
 PYTHON ?= python3
+OLDEST_PYTHON ?= 3.10
 PLAIN = .venv-plain
 DEV = .venv
+LOWEST = .venv-lowest
 
-.PHONY: demo test lint
+.PHONY: demo test lint lowest
 
 demo: $(PLAIN)/installed
 	$(PLAIN)/bin/textdet detect docs/images/sample.jpg --draw out --overwrite
@@ -16,6 +18,13 @@ lint: $(DEV)/installed
 	$(DEV)/bin/ruff format --check .
 	$(DEV)/bin/mypy
 	$(DEV)/bin/lint-imports --no-cache
+
+# Detects with the oldest version of each dependency that setup.cfg allows, on OLDEST_PYTHON.
+lowest: $(DEV)/installed
+	$(DEV)/bin/uv venv --quiet --clear --python '$(OLDEST_PYTHON)' $(LOWEST)
+	$(DEV)/bin/uv pip install --quiet --python $(LOWEST) --resolution lowest-direct --editable '.[read]'
+	$(DEV)/bin/uv pip install --quiet --python $(LOWEST) hypothesis pytest
+	$(LOWEST)/bin/pytest tests/test_packaging.py -k dependencies
 
 $(PLAIN)/installed: PACKAGE = .
 $(DEV)/installed: PACKAGE = .[dev]
