@@ -11,21 +11,23 @@ from pathlib import Path
 
 import pytest
 from pictures import contents, run_batch
+from tiny import tiny_model
 
-from keras_textdet import Detector, create_model, zoo
+from keras_textdet import Detector, zoo
 from keras_textdet.errors import ModelError
 
 
 def test_each_kind_of_model_gives_the_same_boxes_in_a_new_process(sign, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     shutil.copy(zoo.trained_file("edge"), "mine.tflite")
-    detectors = [Detector(model, max_side=240) for model in ("edge", "mine.tflite", create_model())]
-    detectors[0].threshold = 0.3
+    detectors = [Detector(model, max_side=240) for model in ("edge", "mine.tflite", tiny_model())]
+    detectors[-1].threshold = 0.001  # so that an untrained model gives boxes
     monkeypatch.chdir(tmp_path.parent)
     with multiprocessing.get_context("spawn").Pool(1) as pool:
         for detector in detectors:
             found = pool.apply_async(detector, [sign[0]]).get(200)
-            assert (len(found), found) == (5, detector(sign[0]))
+            assert len(found)
+            assert found == detector(sign[0])
 
 
 def test_a_process_opens_a_detectors_model_once(detector):

@@ -34,7 +34,8 @@ def writing_video(path: Path, first: Frame) -> Iterator["VideoWriter"]:
             yield writer
         finally:
             writer.close()
-        if count_frames(partial) != writer.written:  # OpenCV reports no failure itself
+        # OpenCV reports no failure itself. After an interrupt there may be one frame more.
+        if count_frames(partial) < max(writer.written, 1):
             raise OutputError(f"{path}: cannot be written; the disk may be full")
 
 
