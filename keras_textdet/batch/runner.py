@@ -151,10 +151,10 @@ class Batch:
             frame, words = seen
             return frame, self._analyse(item, frame, words, f"-frame{frame.index:04}")
 
-        paths = self._outputs.claim_copies(item)
+        paths, is_live = self._outputs.claim_copies(item), item.kind == "live"
         writers: dict[Purpose, VideoWriter] = {}
-        # A video that is cut short keeps the frames that it has, and a recording ends by force.
-        endings = BaseException if item.kind == "live" else PictureError
+        # A video that is cut short keeps the frames that it has, as does a stopped recording.
+        endings = BaseException if is_live else PictureError
         with ExitStack() as videos:
             stream = self._analyst.detector.stream(item.source, workers=self._workers)
             try:
@@ -164,9 +164,7 @@ class Batch:
                             if purpose not in writers:
                                 video = writing_video(paths[purpose], frame)
                                 writers[purpose] = videos.enter_context(video)
-                            writers[purpose].write(
-                                pixels, frame.time if item.kind == "live" else None
-                            )
+                            writers[purpose].write(pixels, frame.time if is_live else None)
                         yield analysis.record
             except endings:
                 videos.close()
@@ -177,9 +175,8 @@ class Batch:
         """Crops are written on the way, and without waiting for the disk, since they are many."""
         analysis = self._analyst.analyse(item.name, picture, words)
         for number, crop in enumerate(analysis.crops, 1):
-            write_picture(
-                self._outputs.claim(item, "crops", f"{part}-{number:04}"), crop, sync=False
-            )
+            path = self._outputs.claim(item, "crops", f"{part}-{number:04}")
+            write_picture(path, crop, sync=False)
         return analysis
 
 
