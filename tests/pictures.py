@@ -54,6 +54,8 @@ def textdet(*arguments, cwd=None, room=None):
     """With `room`, the disk seems full once a file has that many bytes."""
     command = [*TEXTDET, *map(str, arguments)]
     limit = room and (lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)))
+    if room:
+        command.insert(1, "-B")  # or Python would cache bytecode that is cut short
     return subprocess.run(
         command, cwd=cwd, capture_output=True, text=True, timeout=200, preexec_fn=limit
     )
