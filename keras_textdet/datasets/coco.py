@@ -82,7 +82,7 @@ def _region(annotation: Item, origin: str) -> Region:
 
 
 def _mask_outlines(mask: Item) -> list[list[float]]:
-    """The parts of a mask of run lengths, which go down its columns. None, if it is compressed."""
+    """The parts of a mask whose runs go down its columns. A compressed one gives none."""
     if not isinstance(mask["counts"], list):
         return []
     height, ends = int(mask["size"][0]), np.cumsum(np.array(mask["counts"], np.int64)).tolist()
@@ -92,5 +92,6 @@ def _mask_outlines(mask: Item) -> list[list[float]]:
         for x in range(start // height, min(-(-end // height), int(mask["size"][1])))
         if end > start
     ]
-    shape = shapely.union_all(shapely.box(*np.reshape(strips, (-1, 4)).T)).simplify(1)
+    shape = shapely.union_all(shapely.box(*np.reshape(strips, (-1, 4)).T))
+    shape = shape.normalize().simplify(1)  # old GEOS keeps the first point, so make it a corner
     return [np.ravel(part.exterior.coords).tolist() for part in shapely.get_parts(shape)]
