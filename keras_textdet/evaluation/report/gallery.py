@@ -3,6 +3,7 @@
 import base64
 import io
 from html import escape
+from itertools import compress
 
 import numpy as np
 from PIL import Image
@@ -22,9 +23,9 @@ LEGEND = " ".join(f'<span class="key {kind}">{name}</span>' for kind, name in KI
 def figure(photo: Photo, name: str, found: Outlines, verdict: Verdict) -> str:
     labels = [region for region in photo.regions if not region.ignored]
     shapes = [_shape(region.polygon, "ignored") for region in photo.regions if region.ignored]
-    shapes += [_shape(found[index], "right") for index in np.flatnonzero(verdict.right)]
-    shapes += [_shape(found[index], "alarm") for index in np.flatnonzero(verdict.false_alarms)]
-    missed = [labels[index] for index in np.flatnonzero(verdict.missed)]
+    shapes += [_shape(box, "right") for box in compress(found, verdict.right)]
+    shapes += [_shape(box, "alarm") for box in compress(found, verdict.false_alarms)]
+    missed = list(compress(labels, verdict.missed))
     shapes += [_shape(region.polygon, "miss", region.text) for region in missed]
 
     alarms = int(verdict.false_alarms.sum())
