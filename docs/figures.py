@@ -1,4 +1,4 @@
-"""Draws the pictures in docs/images. Needs the fonts in Debian's fonts-noto-core."""
+"""Draws the pictures in docs/images. Needs the fonts that docs/synthetic.md names."""
 
 from pathlib import Path
 
@@ -7,8 +7,8 @@ from PIL import Image, ImageDraw, ImageFont
 
 from keras_textdet import Detector
 from keras_textdet.media.degradations import blur, shade
-from keras_textdet.media.drawing import outline
-from keras_textdet.training import SceneGenerator
+from keras_textdet.media.drawing import OUTLINE_COLOUR
+from keras_textdet.synthetic import KINDS, SceneGenerator
 
 IMAGES = Path(__file__).parent / "images"
 
@@ -55,18 +55,21 @@ def shop_front() -> Image.Image:
         (panel((170, 90), "#c2452f", "white", sans, [("OPEN", 46)]), -14, (762, 330)),
         (panel((215, 270), "#25262a", "#f2f2ee", sans, menu), -5, (1025, 400)),
     ):
-        turned = sign.rotate(degrees, Image.Resampling.BICUBIC, expand=True)
-        image.paste(turned, corner, turned)
+        rotated = sign.rotate(degrees, Image.Resampling.BICUBIC, expand=True)
+        image.paste(rotated, corner, rotated)
     return Image.fromarray(blur(shade(np.asarray(image), np.random.default_rng(0)), 0.6))
 
 
 def contact_sheet() -> Image.Image:
-    generator, sheet = SceneGenerator((640, 480)), Image.new("RGB", (1600, 900))
-    for index in range(12):
-        scene = generator(3, index)
-        quads = [region.polygon for region in scene.labels["word"] if not region.ignored]
-        tile = Image.fromarray(outline(scene.pixels, np.reshape(quads, (-1, 4, 2))))
-        sheet.paste(tile.resize((396, 296)), (400 * (index % 4) + 2, 300 * (index // 4) + 2))
+    """One scene of each kind that has text, with its line labels."""
+    kinds = [kind for kind in KINDS if kind != "textless"]
+    generator, sheet = SceneGenerator((480, 480)), Image.new("RGB", (1800, 1200))
+    for index, kind in enumerate(kinds):
+        scene = generator(1, 0, kind)
+        tile = Image.fromarray(scene.pixels)
+        for line in scene.labels["line"]:
+            ImageDraw.Draw(tile).polygon(line.polygon.ravel().tolist(), outline=OUTLINE_COLOUR)
+        sheet.paste(tile.resize((296, 296)), (300 * (index % 6) + 2, 300 * (index // 6) + 2))
     return sheet
 
 

@@ -1,5 +1,6 @@
-"""What cameras and light do to a picture. None of it moves the text."""
+"""What cameras, scanners and light do to a picture. None of it moves the text."""
 
+import math
 from collections.abc import Callable
 
 import cv2
@@ -8,6 +9,7 @@ import numpy as np
 from keras_textdet.arrays import Pixels
 
 Augment = Callable[[Pixels, np.random.Generator], Pixels]
+NOISE_TILE = 131
 
 
 def recolour(pixels: Pixels, rng: np.random.Generator) -> Pixels:
@@ -53,8 +55,11 @@ def glare(pixels: Pixels, rng: np.random.Generator) -> Pixels:
 
 
 def add_noise(pixels: Pixels, strength: int, rng: np.random.Generator) -> Pixels:
-    noise = rng.integers(-strength, strength + 1, pixels.shape, np.int16)
-    return cv2.add(pixels, noise, dtype=cv2.CV_8U)
+    """One small tile of noise, repeated: random numbers for every pixel would cost far more."""
+    height, width = pixels.shape[:2]
+    tile = rng.integers(-strength, strength + 1, (NOISE_TILE,) * 2 + pixels.shape[2:], np.int16)
+    noise = cv2.repeat(tile, height // NOISE_TILE + 1, width // NOISE_TILE + 1)
+    return cv2.add(pixels, noise[:height, :width], dtype=cv2.CV_8U)
 
 
 def compress(pixels: Pixels, quality: int) -> Pixels:
@@ -92,3 +97,45 @@ def photograph(pixels: Pixels, rng: np.random.Generator) -> Pixels:
     if rng.random() < 0.5:
         pixels = add_noise(pixels, int(rng.integers(2, 12)), rng)
     return compress(pixels, int(rng.integers(30, 95))) if rng.random() < 0.6 else pixels
+
+
+def crease(pixels: Pixels, rng: np.random.Generator) -> Pixels:
+    """Folds in paper and the shadow of a hand: straight edges, darker on one side."""
+    x, y = np.meshgrid(*[np.linspace(0, 1, 160, dtype=np.float32)] * 2)
+    light = np.full_like(x, 255)
+    for angle, across, down, depth, reach in rng.random((rng.integers(1, 6), 5)).tolist():
+        distance = (x - across) * math.cos(7 * angle) + (y - down) * math.sin(7 * angle)
+        light *= 1 - 0.35 * depth * (distance > 0) * np.exp(-abs(distance) / (0.01 + reach**3))
+    levels = cv2.resize(light.clip(110).astype(np.uint8), pixels.shape[1::-1])
+    return cv2.multiply(pixels, cv2.cvtColor(levels, cv2.COLOR_GRAY2RGB), scale=1 / 255)
+
+
+def scan(pixels: Pixels, rng: np.random.Generator) -> Pixels:
+    """Ink that fades in patches, and print that shows through from the back."""
+    cells = rng.integers(3, 90, 2)
+    fading = (rng.random(cells) ** 2 * rng.uniform(0, 130)).astype(np.uint8)
+    kept = cv2.cvtColor(~cv2.resize(fading, pixels.shape[1::-1]), cv2.COLOR_GRAY2RGB)
+    faded = ~cv2.multiply(~pixels, kept, scale=1 / 255)
+    behind = rng.uniform(0, 0.07) * (rng.random() < 0.4)
+    pixels = cv2.addWeighted(faded, 1 - behind, cv2.blur(cv2.flip(pixels, 1), (3, 3)), behind, 0)
+    return compress(blur(pixels, rng.uniform(0.3, 0.8)), int(rng.integers(35, 95)))
+
+
+def fax(pixels: Pixels, rng: np.random.Generator) -> Pixels:
+    """Black and white alone, with ragged strokes, specks and streaks."""
+    grey = blur(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), rng.uniform(0.3, 0.7))
+    level = np.maximum(cv2.subtract(cv2.blur(grey, (15, 15)), float(rng.integers(16, 32))), 90)
+    grey = (add_noise(grey, int(rng.integers(4, 15)), rng) > level) * np.uint8(255)
+    for x, y in (rng.random((int(400 * rng.random() ** 2), 2)) * grey.shape[::-1]).astype(int):
+        grey[y : y + 1 + x % 2, x : x + 1 + y % 3] = 0
+    grey[:, rng.integers(grey.shape[1], size=rng.integers(3))] = rng.choice([0, 255])
+    return cv2.cvtColor(blur(grey, rng.uniform(0.2, 0.7)), cv2.COLOR_GRAY2RGB)
+
+
+def photograph_paper(pixels: Pixels, rng: np.random.Generator) -> Pixels:
+    return photograph(crease(pixels, rng) if rng.random() < 0.6 else pixels, rng)
+
+
+def screenshot(pixels: Pixels, rng: np.random.Generator) -> Pixels:
+    """As it was drawn, or saved as a JPEG."""
+    return compress(pixels, int(rng.integers(35, 95))) if rng.random() < 0.4 else pixels

@@ -3,16 +3,13 @@
 import colorsys
 from random import Random
 
-import numpy as np
-
-from keras_textdet.arrays import Array
-
 Colour = tuple[int, ...]
+BLACK, WHITE = (0, 0, 0), (255, 255, 255)
 FAINTEST_CONTRAST = 40  # in levels of brightness
 
 
-def brightness(colours: Colour | Array) -> Array:
-    return np.asarray(colours) @ (0.299, 0.587, 0.114)
+def brightness(colour: Colour) -> float:
+    return 0.299 * colour[0] + 0.587 * colour[1] + 0.114 * colour[2]
 
 
 def any_colour(rng: Random) -> Colour:
@@ -26,10 +23,20 @@ def paper_colour(rng: Random) -> Colour:
     return level, level - rng.randrange(6), level - rng.randrange(16)
 
 
-def ink_for(ground: Colour, rng: Random) -> Colour:
-    """Mostly a strong contrast, and one time in five as little as can still be read."""
-    least = FAINTEST_CONTRAST if rng.random() < 0.2 else 100
+def ink_for(ground: Colour, rng: Random, faint_share: float = 0) -> Colour:
+    """A strong contrast or, for `faint_share` of inks, as little as can still be read."""
+    least = FAINTEST_CONTRAST if rng.random() < faint_share else 100
     while True:
         ink = any_colour(rng)
         if abs(brightness(ink) - brightness(ground)) >= least:
             return ink
+
+
+def vivid_colour(rng: Random) -> Colour:
+    hue = rng.choice((0, 0.6, rng.random()))
+    channels = colorsys.hsv_to_rgb(hue, rng.uniform(0.7, 1), rng.uniform(0.6, 0.95))
+    return tuple(round(255 * channel) for channel in channels)
+
+
+def mix(first: Colour, second: Colour, share: float) -> Colour:
+    return tuple(round(a + share * (b - a)) for a, b in zip(first, second, strict=True))

@@ -1,51 +1,12 @@
-"""Things that look like text and are not, and plain backgrounds to put them on."""
+"""Rows of like shapes, as on buildings and machines."""
 
 from random import Random
 
-import cv2
 import numpy as np
 
-from keras_textdet.arrays import Pixels
 from keras_textdet.synthetic.colours import Colour, any_colour, ink_for
+from keras_textdet.synthetic.decoys.marks import draw_code, draw_icon, line_art, screen_tone
 from keras_textdet.synthetic.sheet import Sheet
-
-
-def backdrop(width: int, height: int, rng: Random) -> Pixels:
-    """Walls and floors: blocks of colour under uneven light and a little grain."""
-    pixels: Pixels = np.full((height, width, 3), any_colour(rng), np.uint8)
-    noise = np.random.default_rng(rng.getrandbits(32))
-    for _ in range(rng.randint(2, 12)):
-        centre = rng.uniform(0, width), rng.uniform(0, height)
-        sides = width * rng.random() ** 2, height * rng.random()
-        corners = cv2.boxPoints((centre, sides, rng.choice((0, 90)) + rng.gauss(0, 8)))
-        cv2.fillConvexPoly(pixels, corners.astype(np.int32), any_colour(rng), cv2.LINE_AA)
-    for cells, strength in ((4, 25), (rng.randint(20, 200), rng.uniform(0, 10))):
-        shade = noise.normal(0, strength, (cells, cells, 1)).astype(np.int16).repeat(3, 2)
-        pixels = cv2.add(pixels, cv2.resize(shade, (width, height)), dtype=cv2.CV_8U)
-    return pixels
-
-
-def draw_icon(sheet: Sheet, x: float, y: float, side: float, ink: Colour, rng: Random) -> None:
-    """A star, a cog, an arrow or a badge: solid shapes that no alphabet has."""
-    points = rng.choice((3, 4, 5, 6, 8))
-    turn = np.linspace(0, 2 * np.pi, 2 * points, endpoint=False) + rng.randrange(4) * np.pi / 2
-    radius = np.tile((1, rng.uniform(0.35, 1)), points)
-    outline = np.stack([np.cos(turn), np.sin(turn)], -1) * radius[:, None]
-    if rng.random() < 0.25:
-        arrow = np.array([(-1, 0.3), (0, 0.3), (0, 0.8), (1, 0), (0, -0.8), (0, -0.3), (-1, -0.3)])
-        outline = (arrow * rng.choice((1, -1)))[:, :: rng.choice((1, -1))]
-    if rng.random() < 0.4:
-        sheet.draw.rounded_rectangle((x, y, x + side, y + side), int(side * rng.random() / 2), ink)
-        outline, ink = 0.65 * outline, ink_for(ink, rng)
-    sheet.draw.polygon(((outline + 1) * side / 2 + (x, y)).ravel().tolist(), ink)
-
-
-def draw_bars(sheet: Sheet, box: tuple[float, ...], ink: Colour, rng: Random) -> None:
-    x, top, right, bottom = map(round, box)
-    while x < right:
-        bar = rng.randint(1, 4)
-        sheet.draw.rectangle((x, top, x + bar - 1, bottom), ink)
-        x += bar + rng.randint(1, 4)
 
 
 def fence(unit: int, rng: Random) -> Sheet:
@@ -111,6 +72,17 @@ def icons(unit: int, rng: Random) -> Sheet:
     return sheet
 
 
+def print_sample(unit: int, rng: Random) -> Sheet:
+    """A bar code, a square code, screen tone or line art."""
+    width, height, ground = unit * rng.choice((5, 5, 10)), 5 * unit, any_colour(rng)
+    sheet, ink = Sheet(width, height, ground), ink_for(ground, rng)
+    if rng.random() < 0.5:
+        draw_code(sheet, (3, 3, width - 3, height - 3), ink, rng)
+    else:
+        sheet.paint(rng.choice((line_art, screen_tone))(width, height, rng), 0, 0, ink)
+    return sheet
+
+
 def _tiles(
     width: float, height: float, joint: float, stagger: float, ground: Colour, rng: Random
 ) -> Sheet:
@@ -125,4 +97,4 @@ def _tiles(
     return sheet
 
 
-DECOYS = (fence, windows, bricks, stripes, vents, blinds, icons)
+DECOYS = (fence, windows, bricks, stripes, vents, blinds, icons, icons, print_sample, print_sample)

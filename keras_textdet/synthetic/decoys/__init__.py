@@ -1,0 +1,1 @@
+"""Things that look like text and are not."""

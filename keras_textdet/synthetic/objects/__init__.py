@@ -1,0 +1,1 @@
+"""Small things that carry text, to scatter over a background."""
