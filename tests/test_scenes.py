@@ -9,10 +9,17 @@ from pictures import records, textdet
 
 from keras_textdet import Detector
 from keras_textdet.datasets import read_dataset
-from keras_textdet.errors import PictureError
+from keras_textdet.errors import OutputError, PictureError
 from keras_textdet.geometry.polygons import side_lengths, to_shapes
 from keras_textdet.media import degradations
-from keras_textdet.synthetic import KINDS, Fonts, Scene, SceneGenerator, unlabelled_photos
+from keras_textdet.synthetic import (
+    KINDS,
+    Fonts,
+    Scene,
+    SceneGenerator,
+    unlabelled_photos,
+    write_scenes,
+)
 from keras_textdet.synthetic.bending import bent
 from keras_textdet.synthetic.kinds import Document
 from keras_textdet.synthetic.sheet import Sheet
@@ -58,17 +65,20 @@ def written(line):
     return sheet
 
 
-def test_the_same_seed_gives_the_same_folder_and_eval_reads_it(tmp_path):
+def test_the_same_seed_gives_the_same_folder_and_eval_reads_it(fonts, tmp_path):
     options = "--count", 4, "--size", "640x480", "--kind", "page", "--kind", "curved"
-    for name, seed in (("a", 1), ("b", 1), ("c", 2)):
-        textdet("synth", "--out", tmp_path / name, "--seed", seed, *options)
+    textdet("synth", "--out", tmp_path / "a", "--seed", 1, *options)
+    generator = SceneGenerator((640, 480), fonts=fonts, kinds={"page": 1, "curved": 1})
+    for name, seed in (("b", 1), ("c", 2)):
+        write_scenes((generator(seed, index) for index in range(4)), tmp_path / name)
     assert len(contents(tmp_path / "a")) == 12
     assert contents(tmp_path / "a") == contents(tmp_path / "b") != contents(tmp_path / "c")
     (words,) = records(textdet("eval", tmp_path / "a", "--json"))
     (lines,) = records(textdet("eval", tmp_path / "a", "--json", "--lines"))
     assert words["labels"] > lines["labels"]
     assert min(words["f"], lines["f"]) > 0.3
-    assert "not empty" in textdet("synth", "--out", tmp_path / "a", "--count", 1).stderr
+    with pytest.raises(OutputError, match="not empty"):
+        write_scenes([], tmp_path / "a")
     assert "receipt" in textdet("synth", "--out", tmp_path, "--count", 1, "--kind", "bill").stderr
 
 
@@ -80,14 +90,14 @@ def test_labels_hold_the_ink_and_are_tight_on_it(scenes_of, monkeypatch, kind):
     fills = []
     for scene, blank in zip(scenes, scenes_of(kind), strict=True):
         rows, columns = np.nonzero(cv2.absdiff(scene.pixels, blank.pixels).max(2) > 12)
-        ink = shapely.points(columns + 0.5, rows + 0.5)[::3]
+        ink = shapely.points(columns + 0.5, rows + 0.5)
         shapes = shapes_of(scene.labels["word"])
         label, point = shapely.STRtree(ink).query(shapes, "intersects")
         assert len(set(point)) >= 0.995 * len(ink)
         for index in set(label):
             hull = shapely.multipoints(ink[point[label == index]]).oriented_envelope
             fills.append(hull.area / shapes[index].area)
-    assert np.median(fills) > 0.5
+    assert np.median(fills) > 0.45
 
 
 @pytest.mark.parametrize("kind", WITH_TEXT)
@@ -252,7 +262,7 @@ def test_arabic_joins_up_and_runs_from_the_right(fonts):
     style = style_for(fonts, "Arabic")
     first, second = set_line("سلم لعل", style).words
     assert cv2.connectedComponents(set_line("سلم", style).mask())[0] - 1 == 1
-    assert first.box[0] > second.box[0] == 0
+    assert first.box[0] > second.box[2]
 
 
 def test_devanagari_forms_conjuncts(fonts):

@@ -54,7 +54,7 @@ def synth(
     if advice := fonts.advice():
         log.warning(advice)
     datasets = [read_dataset(folder) for folder in backgrounds or ()]
-    datasets += [unlabelled_photos(folder, Detector()) for folder in photos or ()]
+    datasets += [unlabelled_photos(folder, Detector(threshold=0.6)) for folder in photos or ()]
     generator = SceneGenerator(
         sides, documents, fonts, datasets, kinds=dict.fromkeys(kind or (), 1)
     )

@@ -105,7 +105,9 @@ def crease(pixels: Pixels, rng: np.random.Generator) -> Pixels:
     light = np.full_like(x, 255)
     for angle, across, down, depth, reach in rng.random((rng.integers(1, 6), 5)).tolist():
         distance = (x - across) * math.cos(7 * angle) + (y - down) * math.sin(7 * angle)
-        light *= 1 - 0.35 * depth * (distance > 0) * np.exp(-abs(distance) / (0.01 + reach**3))
+        light *= 1 - 0.35 * depth * (80 * distance).clip(0, 1) * np.exp(
+            -abs(distance) / (0.02 + reach**3)
+        )
     levels = cv2.resize(light.clip(110).astype(np.uint8), pixels.shape[1::-1])
     return cv2.multiply(pixels, cv2.cvtColor(levels, cv2.COLOR_GRAY2RGB), scale=1 / 255)
 
@@ -114,8 +116,8 @@ def scan(pixels: Pixels, rng: np.random.Generator) -> Pixels:
     """Ink that fades in patches, and print that shows through from the back."""
     cells = rng.integers(3, 90, 2)
     fading = (rng.random(cells) ** 2 * rng.uniform(0, 130)).astype(np.uint8)
-    kept = cv2.cvtColor(~cv2.resize(fading, pixels.shape[1::-1]), cv2.COLOR_GRAY2RGB)
-    faded = ~cv2.multiply(~pixels, kept, scale=1 / 255)
+    kept = cv2.cvtColor(cv2.resize(~fading, pixels.shape[1::-1]), cv2.COLOR_GRAY2RGB)
+    faded = cv2.bitwise_not(cv2.multiply(~pixels, kept, scale=1 / 255))
     behind = rng.uniform(0, 0.07) * (rng.random() < 0.4)
     pixels = cv2.addWeighted(faded, 1 - behind, cv2.blur(cv2.flip(pixels, 1), (3, 3)), behind, 0)
     return compress(blur(pixels, rng.uniform(0.3, 0.8)), int(rng.integers(35, 95)))
@@ -124,7 +126,7 @@ def scan(pixels: Pixels, rng: np.random.Generator) -> Pixels:
 def fax(pixels: Pixels, rng: np.random.Generator) -> Pixels:
     """Black and white alone, with ragged strokes, specks and streaks."""
     grey = blur(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), rng.uniform(0.3, 0.7))
-    level = np.maximum(cv2.subtract(cv2.blur(grey, (15, 15)), float(rng.integers(16, 32))), 90)
+    level = np.maximum(cv2.blur(grey, (15, 15)), 115) - int(rng.integers(16, 32))
     grey = (add_noise(grey, int(rng.integers(4, 15)), rng) > level) * np.uint8(255)
     for x, y in (rng.random((int(400 * rng.random() ** 2), 2)) * grey.shape[::-1]).astype(int):
         grey[y : y + 1 + x % 2, x : x + 1 + y % 3] = 0

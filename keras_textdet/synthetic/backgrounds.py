@@ -14,22 +14,31 @@ from keras_textdet.detector import Detector
 from keras_textdet.errors import PictureError
 from keras_textdet.geometry.polygons import grow, side_lengths
 from keras_textdet.media.files import is_picture, visible_files
+from keras_textdet.media.pictures import read_picture
 from keras_textdet.media.warping import warp
 from keras_textdet.synthetic.colours import Colour, any_colour
 from keras_textdet.synthetic.scene import Scene
 
+SEARCHED_SIDE = 1000  # scenes enlarge small photos, and with them their smallest text
+MOST_BOXES = 5
 DOUBT_MARGIN = 0.4  # of a detected box's thickness, for the letters that it may have missed
 
 
 def unlabelled_photos(folder: str | os.PathLike[str], detector: Detector) -> Dataset:
-    """The photos under a folder as backgrounds; whatever `detector` finds in them is don't-care."""
+    """The photos under a folder as backgrounds. What `detector` finds in them is don't-care.
+
+    A photo with much text is left out, as some of it will have been missed.
+    """
     photos = []
     for path in filter(is_picture, visible_files(Path(folder))):
-        quads = detector(path).quads
-        quads = grow(quads, DOUBT_MARGIN * side_lengths(quads).min(1))
-        photos.append(Photo(path, tuple(Region(quad, ignored=True) for quad in quads), True))
+        pixels = read_picture(path)
+        zoom = max(1, SEARCHED_SIDE / max(pixels.shape))
+        quads = detector(cv2.resize(pixels, None, None, zoom, zoom)).quads / zoom
+        if len(quads) <= MOST_BOXES:
+            quads = grow(quads, DOUBT_MARGIN * side_lengths(quads).min(1))
+            photos.append(Photo(path, tuple(Region(quad, ignored=True) for quad in quads), True))
     if not photos:
-        raise PictureError(f"{folder}: no pictures in this folder")
+        raise PictureError(f"{folder}: no pictures with little or no text in this folder")
     return Dataset(Path(folder).name, tuple(photos))
 
 

@@ -54,7 +54,7 @@ KINDS: dict[str, Scatter | Document] = {
     "textless": Scatter(3, ()),
     "page": Document(5, page),
     "small_print": Document(2, partial(page, blocks="paragraph heading footnote", scale=2)),
-    "dense_cjk": Document(4, partial(page, blocks=_DENSE, scripts=CJK)),
+    "dense_cjk": Document(4, partial(page, blocks=_DENSE, scripts=CJK, scale=0.85, columns=[1])),
     "other_scripts": Document(1, partial(page, scripts=SCRIPTS[1 + len(CJK) :])),
     "upright": Document(2, upright_page),
     "formulas": Document(2, partial(page, blocks=_MATHS, scripts=SCRIPTS[:2])),

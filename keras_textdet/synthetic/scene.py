@@ -83,7 +83,7 @@ class Scene:
         layer = warp(
             np.asarray(sheet.image), _shift(-left, -top) @ matrix, (right - left, bottom - top)
         )
-        clear = cv2.cvtColor(~cv2.extractChannel(layer, 3), cv2.COLOR_GRAY2RGB)
+        clear = cv2.cvtColor(cv2.bitwise_not(cv2.extractChannel(layer, 3)), cv2.COLOR_GRAY2RGB)
         behind = cv2.multiply(patch, clear, scale=1 / 255)
         patch[:] = cv2.add(behind, cv2.cvtColor(layer, cv2.COLOR_RGBA2RGB))
         self.labels["word"] += words

@@ -109,12 +109,12 @@ class Sheet:
 
     def stamp(self, other: "Sheet", x: float, y: float) -> None:
         """Copies another sheet here, with its labels."""
-        corner = round(x), round(y)
+        shift = np.array(corner := (round(x), round(y)), np.float32)
         # Ink on a transparent sheet is already multiplied by its alpha, which this mode says.
         matte = Image.frombytes("RGBa", other.image.size, other.image.tobytes())
         self.image.paste(other.image, corner, matte)
         for ours, theirs in ((self.words, other.words), (self.lines, other.lines)):
-            ours += [Region(r.polygon + np.float32(corner), r.text, directed=True) for r in theirs]
+            ours += [Region(r.polygon + shift, r.text, directed=True) for r in theirs]
         self.bare_inks += [] if self.ground else other.bare_inks
 
     def inset(self, other: "Sheet", x: float, y: float) -> bool:

@@ -50,7 +50,7 @@ def draw_icon(sheet: Sheet, x: float, y: float, side: float, ink: Colour, rng: R
     if rng.random() < 0.3:
         badge = np.zeros((96, 96), np.uint8)
         stroke(badge, 48 + 46 * ring(1), 1, True)
-        mask = (badge | rng.choice((0, 255))) & ~np.pad(mask, 16)
+        mask = np.where(np.pad(mask, 16) > 127, 0, badge | rng.choice((0, 255))).astype(np.uint8)
     sheet.paint(resize(mask, max(round(side), 2), max(round(side), 2)), x, y, ink)
 
 
@@ -97,7 +97,7 @@ def screen_tone(width: int, height: int, rng: Random) -> Array:
     tone = cv2.multiply(cv2.subtract(tiled[:height, :width], level[:, None].repeat(width, 1)), 5)
     hills = np.frombuffer(rng.randbytes(25), np.uint8).reshape(5, 5)
     inside = cv2.resize(hills, (width, height), interpolation=cv2.INTER_CUBIC) > rng.randint(0, 150)
-    return tone * inside | cv2.blur(cv2.Canny(inside * np.uint8(255), 1, 1), (2, 2))
+    return cv2.max(tone * inside, cv2.blur(cv2.Canny(inside * np.uint8(255), 1, 1), (2, 2)))
 
 
 def line_art(width: int, height: int, rng: Random) -> Array:

@@ -111,12 +111,13 @@ def page(
     blocks: str = USUAL_BLOCKS,
     scripts: Sequence[Script] = SCRIPTS,
     scale: float = 1,
+    columns: Sequence[int] = (1, 1, 2, 3),
 ) -> Sheet:
     """Columns of `blocks`, drawn at random, with the body text at `scale` times its usual size."""
     sheet, body = blank(fonts, width, height, rng, scripts=scripts)
     body = body.scaled(min(scale, width / 10 / body.size))
     margin, gutter = body.size * rng.uniform(0.2, 2), body.size * rng.uniform(1.4, 3)
-    count = min(rng.choice((1, 1, 2, 3)) + width // (90 * body.size), 1 + width // (22 * body.size))
+    count = min(rng.choice(columns) + width // (90 * body.size), 1 + width // (22 * body.size))
     room = (width - 2 * margin + gutter) / count - gutter
     for index in range(count):
         column = _Column(fonts, sheet, body, margin + index * (room + gutter), room, rng)

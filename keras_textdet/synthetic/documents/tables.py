@@ -32,7 +32,7 @@ def table(
     padding = 1 + size * (rng.uniform(0.1, 0.8) if down else PARTING_GAP * rng.uniform(0.5, 1.2))
     left = top = 0 if spreadsheet else round(size * rng.uniform(0.2, 2))
     rows = (height - top - 1) // pitch
-    narrowest = rows * 640**2 / height / MOST_CELLS * rng.uniform(0.6, 1.2)
+    usual = rows * 640**2 / height / MOST_CELLS
     rule = mix(ground, style.ink, 0.25 if spreadsheet else rng.choice((1, 1, 0.5, 0.25)))
     band = mix(ground, rng.choice((style.ink, vivid_colour(rng))), 0.12)
     head = rng.choice((ground, band, band if spreadsheet else vivid_colour(rng)))
@@ -42,9 +42,11 @@ def table(
         cells, align = _column(style, rng.choice(contents), rows, width - x - 2 * padding - 1, rng)
         if spreadsheet and not index:
             cells, align = [set_line(str(row), style) for row in range(rows)], 0.5
-        room = max([size, *(cell.width for cell in cells)])
-        room = min(max(room, (narrowest - 2 * padding) * bool(index)), width - x - 2 * padding - 1)
-        title = chr(ord("A") + (index - 1) % 26) if spreadsheet else heading.phrase(rng, 2)
+        room = max([float(size), *(cell.width for cell in cells)])
+        room = min(
+            max(room, rng.uniform(0, 1.7 * usual) * bool(index)), width - x - 2 * padding - 1
+        )
+        title = " ABCDEFGHIJKLM"[index % 14] if spreadsheet else heading.phrase(rng, 2)
         cells[:1], right = [set_line(title, heading, room)], round(x + room + 2 * padding)
         for row in range(rows):
             y = top + row * pitch

@@ -5,20 +5,26 @@ from random import Random
 
 import numpy as np
 
-from keras_textdet.synthetic.colours import Colour, any_colour, ink_for, mix, paper_colour
+from keras_textdet.synthetic.colours import BLACK, Colour, any_colour, ink_for, mix, paper_colour
 from keras_textdet.synthetic.objects.signs import mount
 from keras_textdet.synthetic.sheet import Sheet, stack
 from keras_textdet.synthetic.text import CJK, LATIN, Fonts, expand, set_line
 
-LAMPS = (255, 50, 30), (255, 170, 20), (60, 255, 90), (90, 200, 255), (240, 240, 240)
+LAMPS: list[Colour] = [
+    (255, 50, 30),
+    (255, 170, 20),
+    (60, 255, 90),
+    (90, 200, 255),
+    (240, 240, 240),
+]
 
 
 def display(fonts: Fonts, size: int, room: int, behind: Colour, rng: Random) -> Sheet:
     """Lamps on black or liquid crystal on grey, as segments or as dots."""
-    ground, ink = (rng.randint(0, 35),) * 3, rng.choice(LAMPS)
+    ground, ink = mix(BLACK, behind, 0.15 * rng.random()), rng.choice(LAMPS)
     if rng.random() < 0.4:
         ground, ink = mix((150, 170, 140), paper_colour(rng), rng.random()), ground
-    segments = rng.random() < 0.45
+    segments = rng.random() < 0.55
     scripts = CJK if not segments and size > 26 and rng.random() < 0.3 else [LATIN]
     style = replace(
         fonts.style(rng, max(size, 17), ink, "monospaced", scripts),

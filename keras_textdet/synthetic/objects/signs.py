@@ -123,7 +123,7 @@ def display_style(
         style.bold() if rng.random() < 0.4 else style,
         case=rng.choice(("upper", "upper", "capitalize", "capitalize", "lower")),
         tracking=0.03 * 35 ** rng.random() if rng.random() < 0.3 else 0.0,
-        spacing=rng.uniform(0.7, 1.2),
+        spacing=rng.uniform(0.85, 1.4),
         stretch=rng.choice((1, 1, 1, 0.7, 0.85, 1.25)),
         swell=rng.choice((0, 0, 1)),
         outline=ink_for(ink, rng) if size > 22 and rng.random() < 0.18 else None,

@@ -78,7 +78,8 @@ class Fonts:
         face = rng.choice((role != "display" and rng.random() < 0.85 and regular) or faces)
         bold = next((other for other in faces if other.bold and other.italic == face.italic), face)
         topic = rng.randrange(LEXICON_SIZE)
-        return Style(face, bold, rng.choice(latin), round(size), ink, topic).scaled(1)
+        figures = min(latin, key=lambda other: (other.italic, other.bold != face.bold))
+        return Style(face, bold, figures, round(size), ink, topic).scaled(1)
 
     def _suiting(self, script: Script, role: Role) -> list[list[Face]]:
         if (script, role) not in self._by_role:

@@ -112,12 +112,12 @@ class Pen(dict[str, Glyph]):
     def _segments(self, text: str) -> Glyph:
         lit = dict(zip("0123456789-CE.:", _LIT, strict=True)).get(text, "")
         stroke, lean = 4 * (1.5 + 2.5 * self.swell), 0.12 * (self.size % 2)
-        mask = np.zeros((128, 96), np.uint8)
+        mask: Array = np.zeros((128, 96), np.uint8)
         for segment in lit:
             ends = np.array(list(_SEGMENTS[int(segment)]), int).reshape(2, 2) * (24, 25) + 14.0
             ends += np.sign(ends[::-1] - ends) * (0.75 * stroke + 1)
             ends[:, 0] += lean * (114 - ends[:, 1])
-            cv2.line(mask, *np.rint(ends).astype(int).tolist(), (255,), round(stroke))
+            cv2.polylines(mask, [np.rint(ends).astype(np.int32)], False, (255,), round(stroke))
         down = CAPITAL_HEIGHT * self.size / 108
         mask = cv2.resize(mask, None, None, down * self.stretch, down, cv2.INTER_AREA)
         advance = (stroke + (14 if text in ".:" else 62)) * down * self.stretch

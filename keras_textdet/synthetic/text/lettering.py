@@ -114,48 +114,49 @@ def bounds(boxes: list) -> tuple[int, int, int, int]:
 def set_line(text: str, style: Style, room: float = math.inf, justify: bool = False) -> Line:
     """As much of the text as fits in `room` pixels. Only a first or unspaced word is cut."""
     script, size = style.face.script, style.size
-    space = min(max(style.pen_for("")[0][" "].advance, 0.28 * size) + 0.1 * size, 0.8 * size)
+    space = max(style.pen_for("")[0][" "].advance, 0.26 * size) * style.spacing
     effects = 0.09 * bool(style.outline) + style.depth * bool(style.shadow)
-    gap = max(3, space * style.spacing + (1.7 * style.tracking + effects) * size)
-    words: list[Word] = []
-    x = 0.0
+    extra, least = (1.7 * style.tracking + effects) * size, max(3, 0.25 * size)
+    placed: list[tuple[Word, float]] = []
+    end = bearing = 0.0
     for piece in text.split():
-        word, whole = _set_word(piece, style, room - x)
-        if word and (whole or not words or not script.space):
-            words.append(word)
-            x += word.box[2] - word.box[0] + gap
+        gap = min(max(bearing + space, least), 0.8 * size) + extra
+        word, advance, whole = _set_word(piece, style, room - (end and end + gap))
+        if word and (whole or not placed or not script.space):
+            left, _, right, _ = word.box
+            placed.append((word, end and end + gap + min(max(left, 0), 0.15 * size)))
+            end, bearing = placed[-1][1] + right - left, advance - right
         if not whole:
             break
-    if justify and len(words) > 1:
-        gap += min((room - x + gap) / (len(words) - 1), 0.4 * size)
-    x = 0
-    for index in range(len(words))[:: -1 if script.right_to_left else 1]:
-        text, (left, top, right, bottom), marks, _ = words[index]
-        shift = round(x) - left
-        words[index] = Word(text, (left + shift, top, right + shift, bottom), marks, shift)
-        x += right - left + gap
+    slack = min((room - end) / (len(placed) - 1), 0.3 * size) if justify and placed[1:] else 0
+    words = []
+    for index, ((text, (left, top, right, bottom), marks, _), x) in enumerate(placed):
+        x += index * slack
+        shift = round(-x - right if script.right_to_left else x - left)
+        words.append(Word(text, (left + shift, top, right + shift, bottom), marks, shift))
     return Line(words, style)
 
 
-def _set_word(text: str, style: Style, room: float) -> tuple[Word | None, bool]:
-    """The start of a word that fits, and whether that is all of it."""
+def _set_word(text: str, style: Style, room: float) -> tuple[Word | None, float, bool]:
+    """The start of a word that fits, its advance, and whether that is all of it."""
     glyphs, text = style.pen_for(text)
     script, tracking = glyphs.face.script, style.tracking * style.size
     backwards = script.right_to_left and text[:1] in script.characters
     units = text.split() if script.shaped else text[::-1] if backwards else text
-    marks, x, whole = [], 0.0, True
+    marks: list[Mark] = []
+    x, whole = 0.0, True
     for count, unit in enumerate(units):
         mask, left, top, advance = glyphs[unit]
         x += tracking if advance and count else 0  # an accent stays on its letter
         height, width = mask.shape
         left += round(x)
-        if left + width > room:
+        if left + width - (marks[0][0] if marks else left) > room:
             text, whole = text[-count:] if backwards else text[:count], False
             break
         if width:
             marks.append((left, top, left + width, top + height, mask))
         x += advance
-    return Word(text, bounds(marks), marks) if marks else None, whole
+    return Word(text, bounds(marks), marks) if marks else None, x, whole
 
 
 def set_upright(text: str, style: Style, room: float = math.inf) -> Line:
