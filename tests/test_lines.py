@@ -119,6 +119,13 @@ def test_upright_text_runs_from_right_to_left(angles):
     assert page[::-1].lines().texts.tolist() == ["春眠", "不覚", "暁処"]
 
 
+def test_short_words_stay_in_their_lines_on_a_page_that_lies_on_its_side():
+    spans = (0, 100), (108, 132)
+    page = boxes([rectangle(x, a, x + 20, b) for x in range(150, 0, -25) for a, b in spans])
+    assert page.line_members() == np.arange(12).reshape(6, 2).tolist()
+    assert page.crops(np.zeros((200, 200), np.uint8), margin=0)[1].shape == (20, 24, 3)
+
+
 def test_a_grid_of_narrow_figures_is_still_read_from_the_left():
     grid = boxes([rectangle(x, y, x + 10, y + 20) for y in (0, 60, 120) for x in (0, 60, 120)])
     assert grid[::-1].in_reading_order() == grid
@@ -163,6 +170,12 @@ def test_a_column_of_figures_in_one_box_does_not_join_the_rows_of_a_table():
     above, below = [*row(0, 0, 1), rectangle(70, 0, 92, 20)], [*row(0, 130, 1)]
     table = boxes([*above, rectangle(70, 26, 92, 124), *below, rectangle(66, 130, 100, 150)])
     assert table.line_members() == [[0, 1], [2], [3, 4]]
+
+
+def test_many_such_columns_do_not_put_a_table_on_its_side():
+    columns = [rectangle(x, 0, x + 22, 100) for x in range(0, 600, 100)]
+    cells = [rectangle(x, y, x + 22, y + 20) for y in (105, 130, 155) for x in range(0, 600, 100)]
+    assert boxes(columns + cells).line_members() == [[box] for box in range(24)]
 
 
 def test_a_box_two_rows_high_joins_neither():

@@ -161,7 +161,7 @@ def _turns_a_corner(words: Words, pairs: Array) -> Array:
     best_last = abs((directions * usual.conj()).real).argsort()
     best = np.zeros(len(words), np.complex64)
     best[pairs.T[best_last]] = directions[best_last, None]
-    return _cross(best[pairs], directions).any(0)
+    return np.logical_or(*_cross(best[pairs], directions))
 
 
 def _cross(directions: Array, others: Array) -> Array:

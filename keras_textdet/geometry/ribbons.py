@@ -12,21 +12,33 @@ import shapely
 from keras_textdet.arrays import Array, Polygon, Quads
 from keras_textdet.geometry.polygons import side_lengths, side_vectors
 
+LONG_WORD = 2.5  # in thicknesses; no single letter is so long
+FEWEST_SIDEWAYS_WORDS = 5
 LEAST_BEND = 0.5  # in thicknesses, across the chord; ascenders and descenders account for less
 SHARPEST_TURN = np.radians(50)
 
 
 def as_read(quads: Quads, angles: Array | None, upright_aspect: float) -> Quads:
-    """Quads as ribbons. Without angles, one that is so much taller than wide reads downwards."""
+    """Quads as ribbons. Without angles, one that is so much taller than wide reads downwards.
+
+    On a page that lies on its side, so does any that is not as much wider than tall.
+    """
     if angles is None:
         widths, heights = side_lengths(quads).T
-        turns = heights >= upright_aspect * widths
+        aspect = 1 / upright_aspect if _is_sideways(widths, heights) else upright_aspect
+        turns = heights >= aspect * widths
     else:
         x, y = side_vectors(quads)[:, 0].T
         turns = np.rint((angles - np.degrees(np.arctan2(y, x))) / 90)
     if not turns.any():
         return quads
     return quads[np.arange(len(quads))[:, None], (np.arange(4) + turns.astype(int)[:, None]) % 4]
+
+
+def _is_sideways(widths: Array, heights: Array) -> bool:
+    """Long upright boxes must outnumber all the level ones, which a table's columns do not."""
+    tall = np.count_nonzero(heights > LONG_WORD * widths)
+    return bool(tall >= max(FEWEST_SIDEWAYS_WORDS, np.count_nonzero(widths > heights)))
 
 
 def rungs(ribbon: Polygon) -> Array:

@@ -26,7 +26,7 @@ def _filled_with_means(pixels: Pixels, hidden: Array) -> Pixels:
     """A blur of the text itself could be undone, so each region first becomes one colour."""
     count, regions = cv2.connectedComponents(hidden)
     inside = np.flatnonzero(hidden)
-    region, filled = regions.ravel()[inside] - 1, pixels.copy()
+    region, filled = regions.ravel()[inside].astype(int) - 1, pixels.copy()
     areas = np.bincount(region, minlength=count - 1)
     for channel in filled.reshape(-1, 3).T:
         channel[inside] = np.rint(np.bincount(region, channel[inside]) / areas)[region]
