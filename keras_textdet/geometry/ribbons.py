@@ -38,7 +38,7 @@ def as_read(quads: Quads, angles: Array | None, upright_aspect: float) -> Quads:
 def _is_sideways(widths: Array, heights: Array) -> bool:
     """Long upright boxes must outnumber all the level ones, which a table's columns do not."""
     tall = np.count_nonzero(heights > LONG_WORD * widths)
-    return bool(tall >= max(FEWEST_SIDEWAYS_WORDS, np.count_nonzero(widths > heights)))
+    return bool(tall >= FEWEST_SIDEWAYS_WORDS and tall >= np.count_nonzero(widths > heights))
 
 
 def rungs(ribbon: Polygon) -> Array:
