@@ -77,4 +77,4 @@ if __name__ == "__main__":
     sample = IMAGES / "sample.jpg"
     shop_front().save(sample, quality=85)
     Image.fromarray(Detector()(sample).draw(sample)).save(IMAGES / "result.jpg", quality=80)
-    contact_sheet().save(IMAGES / "scenes.jpg", quality=80)
+    contact_sheet().save(IMAGES / "scenes.jpg", quality=75)

@@ -139,5 +139,10 @@ def photograph_paper(pixels: Pixels, rng: np.random.Generator) -> Pixels:
 
 
 def screenshot(pixels: Pixels, rng: np.random.Generator) -> Pixels:
-    """As it was drawn, or saved as a JPEG."""
+    """As it was drawn; at times shrunk and enlarged again, or saved as a JPEG."""
+    if rng.random() < 0.2:
+        scale = rng.uniform(0.55, 0.85)
+        size = round(scale * pixels.shape[1]), round(scale * pixels.shape[0])
+        shrunk = cv2.resize(pixels, size, None, 0, 0, cv2.INTER_AREA)
+        pixels = cv2.resize(shrunk, pixels.shape[1::-1])
     return compress(pixels, int(rng.integers(35, 95))) if rng.random() < 0.4 else pixels

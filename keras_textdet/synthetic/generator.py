@@ -37,12 +37,13 @@ class SceneGenerator:
     backgrounds: Sequence[Dataset] = ()
     photos: PhotoCache = field(default_factory=PhotoCache)
     bent_share: float = 0.0
-    kinds: Mapping[str, float] = field(default_factory=dict)
+    kinds: Mapping[str, float] = field(default_factory=dict, hash=False)
 
     def __call__(self, seed: int, index: int, kind: str | None = None) -> Scene:
         """The same numbers give the same scene, given the same fonts and libraries."""
-        scene = self.compose(Random(f"{seed}/{index}/{kind}"), kind)
-        scene.pixels = scene.camera(scene.pixels, np.random.default_rng([seed, index]))
+        rng = Random(f"{seed}/{index}/{kind}")
+        scene = self.compose(rng, kind)
+        scene.pixels = scene.camera(scene.pixels, np.random.default_rng(rng.getrandbits(64)))
         return scene
 
     def compose(self, rng: Random, kind: str | None = None) -> Scene:

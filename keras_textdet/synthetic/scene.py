@@ -30,11 +30,9 @@ class Scene:
         self.kind = ""
         self.camera: Augment = photograph  # or the scanner or screen that is to capture it
         framed = self._framed(regions, np.eye(3))
-        self.labels: dict[Unit, list[Region]] = {
-            "word": as_ignored(framed),
-            "line": as_ignored(framed),
-        }
-        self.labels[unit] = framed
+        self.labels: dict[Unit, list[Region]] = {"word": framed, "line": as_ignored(framed)}
+        if unit == "line":
+            self.labels = {"word": as_ignored(framed), "line": framed}
         self._taken = list(to_shapes([region.polygon for region in framed]))
 
     def colour_at(self, x: float, y: float) -> Colour:
@@ -51,10 +49,7 @@ class Scene:
         tilt = np.eye(3)
         if abs((degrees + 45) % 90 - 45) > 1.5:
             tilt[0, :2] = rng.uniform(0.75, 1.1), rng.gauss(0, 0.08)
-            tilt[2, :2] = (
-                rng.uniform(-0.3, 0.3) / width,
-                rng.uniform(-0.15, 0.15) / max(width, height),
-            )
+            tilt[2, :2] = rng.uniform(-0.3, 0.3) / width, rng.gauss(0, 0.08) / max(width, height)
         rotation = np.vstack([cv2.getRotationMatrix2D((0, 0), degrees, 1), (0, 0, 1)])
         matrix = rotation @ tilt @ _shift(-width / 2, -height / 2)
         posed = transform(rectangle(0, 0, width, height), matrix)
@@ -63,9 +58,8 @@ class Scene:
         spots = np.where(least < most, np.clip(spots, least, most), (least + most) / 2)
         spots = np.rint(spots + posed[0]) - posed[0]  # whole pixels keep level print sharp
         footprints = shapely.polygons(posed + spots[:, None])
-        for index in np.flatnonzero(~shapely.intersects(footprints[:, None], self._taken).any(1))[
-            :4
-        ]:
+        free = ~shapely.intersects(footprints[:, None], self._taken).any(1)
+        for index in np.flatnonzero(free)[:4]:
             if self.lay(sheet, _shift(*spots[index]) @ matrix):
                 self._taken += [footprints[index]] if sheet.words else []
                 return True
@@ -80,9 +74,7 @@ class Scene:
         if sheet.bare_inks and not self._readable(sheet.bare_inks, words):
             return False
         # Pasting on a transparent sheet leaves its colours multiplied by alpha, as warping needs.
-        layer = warp(
-            np.asarray(sheet.image), _shift(-left, -top) @ matrix, (right - left, bottom - top)
-        )
+        layer = warp(np.asarray(sheet.image), _shift(-left, -top) @ matrix, patch.shape[1::-1])
         clear = cv2.cvtColor(cv2.bitwise_not(cv2.extractChannel(layer, 3)), cv2.COLOR_GRAY2RGB)
         behind = cv2.multiply(patch, clear, scale=1 / 255)
         patch[:] = cv2.add(behind, cv2.cvtColor(layer, cv2.COLOR_RGBA2RGB))

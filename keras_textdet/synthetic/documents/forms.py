@@ -47,9 +47,7 @@ def form(fonts: Fonts, width: int, height: int, rng: Random) -> Sheet:
                 continue
             if not boxed:
                 draw_rule(sheet, x - size, right, baseline + rng.randint(1, 4), style, rule)
-            text = rng.choice(
-                (entry.phrase(rng), expand("{value}", rng), expand("{value}", rng), "")
-            )
+            text = expand(rng.choice(("{value}", "{value}", "", " ")), rng) or entry.phrase(rng)
             x += size * rng.random()
             sheet.write(set_line(text, entry, right - x), x, baseline + rng.uniform(-2, 1))
         y += pitch * rng.choice((1, 1, 1, 1, 1.6))

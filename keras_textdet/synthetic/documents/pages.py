@@ -12,16 +12,8 @@ from keras_textdet.synthetic.documents.formulas import write_formula
 from keras_textdet.synthetic.documents.tables import table
 from keras_textdet.synthetic.objects.signs import headline
 from keras_textdet.synthetic.sheet import Sheet
-from keras_textdet.synthetic.text import (
-    CJK,
-    SCRIPTS,
-    Fonts,
-    Script,
-    Style,
-    expand,
-    set_line,
-    set_upright,
-)
+from keras_textdet.synthetic.text import Fonts, Style, expand, set_line, set_upright
+from keras_textdet.synthetic.text.scripts import CJK, SCRIPTS, Script
 
 USUAL_BLOCKS = "paragraph " * 7 + "heading heading items items contents footnote figure formula"
 

@@ -39,13 +39,12 @@ def table(
     heading = replace(style.bold(), ink=style.ink if head in (ground, band) else ink_for(head, rng))
     striped, x, index = rng.random() < 0.25, left, 0
     while x < width - 3 * size:
-        cells, align = _column(style, rng.choice(contents), rows, width - x - 2 * padding - 1, rng)
+        most = width - x - 2 * padding - 1
+        cells, align = _column(style, rng.choice(contents), rows, most, rng)
         if spreadsheet and not index:
             cells, align = [set_line(str(row), style) for row in range(rows)], 0.5
-        room = max([float(size), *(cell.width for cell in cells)])
-        room = min(
-            max(room, rng.uniform(0, 1.7 * usual) * bool(index)), width - x - 2 * padding - 1
-        )
+        least = rng.uniform(0, 1.7 * usual) * bool(index)
+        room = min(max(least, size, *(cell.width for cell in cells)), most)
         title = " ABCDEFGHIJKLM"[index % 14] if spreadsheet else heading.phrase(rng, 2)
         cells[:1], right = [set_line(title, heading, room)], round(x + room + 2 * padding)
         for row in range(rows):

@@ -7,23 +7,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from random import Random
 
-from keras_textdet.synthetic import colours
 from keras_textdet.synthetic.bending import bent, waved
 from keras_textdet.synthetic.colours import BLACK, WHITE, Colour, any_colour, ink_for, paper_colour
 from keras_textdet.synthetic.decoys.marks import draw_icon
 from keras_textdet.synthetic.sheet import Sheet, stack
-from keras_textdet.synthetic.text import (
-    CJK,
-    LATIN,
-    SCRIPTS,
-    Fonts,
-    Line,
-    Script,
-    Style,
-    expand,
-    set_line,
-    set_upright,
-)
+from keras_textdet.synthetic.text import Fonts, Line, Style, expand, set_line, set_upright
+from keras_textdet.synthetic.text.scripts import CJK, LATIN, SCRIPTS, Script
 
 WIDE_TRACKING = 0.5  # in sizes; text spaced more widely than this is a single word
 
@@ -91,7 +80,7 @@ def slogan(fonts: Fonts, size: int, room: int, behind: Colour, rng: Random) -> S
     """A close stack of large and small lines in mixed scripts, some on a coloured tab."""
     scripts, rows = rng.choice((CJK[:1], CJK[:1], CJK, SCRIPTS)), []
     for row in range(rng.choice((1, 1, 2, 3, 4))):
-        tab = colours.vivid_colour(rng) if rng.random() < 0.25 else None
+        tab = ink_for(behind, rng) if rng.random() < 0.25 else None
         scaled, latin = size * (rng.uniform(0.25, 0.9) if row else 1), rng.random() < 0.3
         style = display_style(fonts, scaled, tab or behind, rng, [LATIN] if latin else scripts)
         lines = [headline(style, room, rng, 4)]

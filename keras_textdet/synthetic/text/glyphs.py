@@ -74,7 +74,8 @@ class Pen(dict[str, Glyph]):
         self.zoom = wanted / self.rendered
 
     def __missing__(self, text: str) -> Glyph:
-        shift = unicodedata.decomposition(text[0]).partition(">")[0] if len(text) == 1 else ""
+        # Raised and lowered signs are made from plain ones, which every font has.
+        shift = unicodedata.decomposition(text).partition(">")[0] if len(text) == 1 else ""
         if shift in ("<super", "<sub"):
             small = pen(self.face, round(0.68 * self.size), self.stretch, 0, "font")
             glyph = small[unicodedata.normalize("NFKC", text).replace("−", "-")]
@@ -97,11 +98,8 @@ class Pen(dict[str, Glyph]):
             mask = np.kron(mask, np.hypot(*np.mgrid[-3.5:4, -3.5:4]) < radius)
             left, top, across, down = 8 * left, 8 * top, across / 8, down / 8
         # Padding out to whole pixels keeps every letter on the baseline.
-        x, y, spare = (
-            math.floor(left * across),
-            math.floor((top - grow) * down),
-            grow + int(1 / down),
-        )
+        x, y = math.floor(left * across), math.floor((top - grow) * down)
+        spare = grow + math.ceil(1 / min(across, down))
         borders = round(top - y / down), spare, round(left - x / across), spare
         mask = cv2.copyMakeBorder(mask, *borders, cv2.BORDER_CONSTANT)
         mask = cv2.dilate(mask, np.ones((grow + 1,) * 2, np.uint8)) if grow else mask
