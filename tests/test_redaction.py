@@ -70,7 +70,7 @@ def test_cells_that_make_no_box_are_covered(name):
 
     faint_where_dark.contract = Contract("rbox", 4)
     pixels = np.full((301, 903, 3), 255, np.uint8)
-    pixels[40:50, 700:800] = 0
+    pixels[40:50, 700:724] = pixels[40:50, 776:800] = 0  # a trace with a break in it
     for max_side in (None, 448):
         shapes.clear()
         mask = text_mask(faint_where_dark, Picture(pixels), 0.8, max_side)

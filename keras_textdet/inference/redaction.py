@@ -26,6 +26,7 @@ MOST_PIXELS_ENLARGED = 4.2e6
 
 # In pixels as the network sees them.
 CELL_REACH = 16
+WIDEST_BREAK = 64  # in the trace of a long string, where the score can fall to nothing
 THINNEST_DISTANT_TEXT = 24  # closer passes have seen anything thinner, and seen it better
 SMALLEST_SIDE = 100
 
@@ -93,7 +94,9 @@ def _mark_boxes(mask: Array, found: Detections) -> None:
 def _mark_cells(mask: Array, maps: Maps, stride: int, zoom: Array) -> None:
     """A hash or a lone sign may make no box, but it still leaves a trace in the score."""
     scores = [maps[name][..., 0] for name in ("score", "line_score") if name in maps]
-    cells = (np.max(scores, 0) > CELL_THRESHOLD).view(np.uint8)
+    cells: Array = (np.max(scores, 0) > CELL_THRESHOLD).view(np.uint8)
+    row = np.ones((1, WIDEST_BREAK // stride + 1), np.uint8)
+    cells = cv2.morphologyEx(cells, cv2.MORPH_CLOSE, row)
     side = 2 * math.ceil(CELL_REACH / stride) + 1
     cells = cv2.dilate(cells, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (side, side)))
     size = np.ceil(zoom * stride * cells.shape[::-1]).astype(int).tolist()
