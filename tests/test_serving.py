@@ -78,7 +78,7 @@ def noisy_maps(head, stride, seed):
 
 def served_boxes(maps, contract):
     tensors = {name: tf.constant(values) for name, values in maps.items()}
-    return [part.numpy() for part in decoding.decode(tensors, contract)]
+    return [part.numpy() for part in decoding.HEADS[contract.head](tensors, contract)[:2]]
 
 
 @pytest.mark.parametrize("head", HEADS)

@@ -1,86 +1,66 @@
-"""Maps to quads and scores. Each connected core makes one box, in the way of its head."""
+"""Maps to boxes: a function for each head, in which each connected core makes one box."""
 
 import math
-from collections.abc import Callable
-from typing import NamedTuple
 
 import tensorflow as tf
 
 from keras_textdet.contract import Contract
-from keras_textdet.heads.cores import FILL_EXPONENT, SHRINK
+from keras_textdet.export.serving.cores import Boxes, Cores, Maps, find_cores, is_core
+from keras_textdet.heads.cores import SHRINK
 from keras_textdet.heads.proposals.decoding import SLOPE_DAMPING
 from keras_textdet.heads.quad.targets import UNIT
 
-LATER_NEIGHBOURS = (0, 1), (1, -1), (1, 0), (1, 1)  # with their opposites, all eight
+RIGHT_ANGLE = math.pi / 2
+END_VOTERS = 2  # thicknesses; a ribbon's cells that are farther from an end cannot see it
 
 
-class Cores(NamedTuple):
-    """The cells above a threshold: their middles, their values in each map, and their core."""
-
-    points: tf.Tensor
-    values: dict[str, tf.Tensor]
-    core: tf.Tensor
-    number: tf.Tensor  # of cores
-    stride: int
-
-    def total(self, values: tf.Tensor) -> tf.Tensor:
-        # In float32, the sums of a large core far down a long picture are pixels out.
-        sums = tf.math.unsorted_segment_sum(tf.cast(values, tf.float64), self.core, self.number)
-        return tf.cast(sums, tf.float32)
-
-    def most(self, values: tf.Tensor) -> tf.Tensor:
-        return tf.math.unsorted_segment_max(values, self.core, self.number)
-
-    def vote(self, values: tf.Tensor, distances: tf.Tensor | float = 0.0) -> tf.Tensor:
-        """Each core's mean. A cell counts for more where it is sure, and for what is near it."""
-        trust = self.values["score"] / (distances + self.stride) ** 2
-        return self.total(values * trust) / self.total(trust)
-
-    def spread(self, values: tf.Tensor) -> tf.Tensor:
-        """Each core's values, for each of its cells."""
-        return tf.gather(values, self.core)
-
-
-def decode(maps: dict[str, tf.Tensor], contract: Contract) -> tuple[tf.Tensor, tf.Tensor]:
-    is_core = maps["score"][..., 0] > min(contract.threshold, contract.core_threshold)
-    cells = tf.cast(tf.where(is_core), tf.int32)
-    roots, core = tf.unique(_roots(cells, tf.shape(is_core)))
-    points = (tf.cast(cells[:, ::-1], tf.float32) + 0.5) * contract.stride
-    values = {name: tf.gather_nd(each, cells) for name, each in maps.items()}
-    cores = Cores(points, values, core, tf.size(roots), contract.stride)
-    quads = HEADS[contract.head](cores)
-    sizes = tf.maximum(side_lengths(quads), 1)
-    area = tf.reduce_prod(sizes - 2 * SHRINK * tf.reduce_min(sizes, 1, keepdims=True), 1)
-    filled = tf.minimum(cores.total(tf.ones_like(cores.core)) * cores.stride**2 / area, 1)
-    return quads, cores.vote(cores.values["score"])[:, 0] * filled**FILL_EXPONENT
-
-
-def side_lengths(quads: tf.Tensor) -> tf.Tensor:
-    """Each quad's width and height."""
-    edges = tf.roll(quads, -1, 1) - quads
-    return tf.norm(edges[:, :2] - edges[:, 2:], axis=-1) / 2
-
-
-def _quad(cores: Cores) -> tf.Tensor:
+def _quad(maps: Maps, contract: Contract) -> Boxes:
+    cores = find_cores(maps, contract)
     offsets = cores.values["corners"] * UNIT
     distances = tf.repeat(tf.norm(tf.reshape(offsets, [-1, 4, 2]), axis=-1), 2, 1)
-    return tf.reshape(cores.vote(tf.tile(cores.points, [1, 4]) + offsets, distances), [-1, 4, 2])
+    corners = cores.vote(tf.tile(cores.points, [1, 4]) + offsets, distances)
+    return cores.boxes(tf.reshape(corners, [-1, 4, 2]))
 
 
-def _rbox(cores: Cores) -> tf.Tensor:
-    # Angles a right angle apart describe one box with its sides renamed, so average modulo that.
-    angles = cores.values["angle"]
-    angle = tf.atan2(cores.vote(tf.sin(4 * angles)), cores.vote(tf.cos(4 * angles))) / 4
-    turns = tf.cast(tf.round((angles - cores.spread(angle)) / (math.pi / 2)), tf.int32)
-    distances = tf.exp(
-        tf.gather(cores.values["distances"], (tf.range(4) - turns) % 4, batch_dims=1)
-    )
-    reach = _towards_sides(cores.points, cores.spread(angle)) + distances
-    return _rectangles(cores.vote(reach, distances), angle)
+def _rbox(maps: Maps, contract: Contract) -> Boxes:
+    cores = find_cores(maps, contract)
+    angle = _mean_angle(cores)
+    places, distances = _in_frame(cores, angle)
+    return cores.boxes(_rectangles(cores.vote(places + distances, distances), angle))
 
 
-def _proposals(cores: Cores) -> tf.Tensor:
+def _ribbon(maps: Maps, contract: Contract) -> Boxes:
+    """The words, and the lines that have no word on them."""
+    line_maps = {name: maps[f"line_{name}"] for name in ("score", "distances", "angle")}
+    lines = find_cores(line_maps | {"word": maps["score"]}, contract)
+    is_bare = ~is_core(lines.most(lines.values["word"][:, 0]), contract)
+    parts = zip(_round_cores(find_cores(maps, contract)), _round_cores(lines), strict=True)
+    return Boxes(*(tf.concat([word, line[is_bare]], 0) for word, line in parts))
+
+
+def _round_cores(cores: Cores) -> Boxes:
+    """Rectangles that hold the whole of each core, however long or curved it is."""
+    spans = tf.reduce_sum(tf.reshape(tf.exp(cores.values["distances"]), [-1, 2, 2]), 1)
+    thickness = cores.vote(tf.reduce_min(spans, 1, keepdims=True))
+    # The cells' own angle suits a short word; along a long one, its least error would add up.
+    angle = _mean_angle(cores)
+    offsets = cores.points - cores.spread(cores.vote(cores.points))
+    _, x, y, _ = tf.split(_towards_sides(offsets, cores.spread(angle)), 4, 1)
+    stretch, skew = cores.vote(x * x - y * y), cores.vote(2 * x * y)
+    angle += tf.atan2(skew * tf.sign(stretch), tf.abs(stretch) + thickness**2) / 2
+    angle -= tf.round(angle / RIGHT_ANGLE) * RIGHT_ANGLE
+
+    places, distances = _in_frame(cores, angle)
+    ends = cores.most(places)
+    sees = places > cores.spread(ends - END_VOTERS * thickness) - cores.stride
+    voted = cores.vote(places + distances, tf.where(sees, distances, math.inf))
+    reach = tf.maximum(voted, ends + _margin(thickness, cores.stride))
+    return cores.boxes(_rectangles(reach, angle), thickness[:, 0])
+
+
+def _proposals(maps: Maps, contract: Contract) -> Boxes:
     """A line through the middles of the proposals, as long as the core is with its margins."""
+    cores = find_cores(maps, contract)
     distances, across = cores.values["vertical"], tf.ones_like(cores.points) * (0, 1)
     if "upright" in cores.values:
         upright = cores.spread(cores.vote(cores.values["upright"])) > 0.5
@@ -96,44 +76,44 @@ def _proposals(cores: Cores) -> tf.Tensor:
     height = tf.abs(_towards_sides(cores.vote(spans), angle)[:, :1])
     ends = cores.most(_towards_sides(cores.points, cores.spread(angle))) + cores.stride / 2
     thickness = tf.minimum(height, (ends[:, 1:2] + ends[:, 3:]) / (1 - 2 * SHRINK))
-    ends += tf.minimum(SHRINK * thickness, (thickness - cores.stride) / 2)
+    ends += _margin(thickness, cores.stride)
     reach = tf.where([True, False] * 2, _towards_sides(middle, angle) + height / 2, ends)
-    turns = tf.round(angle / (math.pi / 2))  # a steep box's top is another of its sides
-    sides = (tf.range(4) - tf.cast(turns, tf.int32)) % 4
-    return _rectangles(tf.gather(reach, sides, batch_dims=1), angle - turns * math.pi / 2)
+    turns = tf.round(angle / RIGHT_ANGLE)  # a steep box's top is another of its sides
+    return cores.boxes(_rectangles(_renamed(reach, turns), angle - turns * RIGHT_ANGLE))
 
 
-HEADS: dict[str, Callable[[Cores], tf.Tensor]] = {
-    "rbox": _rbox,
-    "quad": _quad,
-    "proposals": _proposals,
-}
+HEADS = {"quad": _quad, "rbox": _rbox, "ribbon": _ribbon, "proposals": _proposals}
+
+
+def _mean_angle(cores: Cores) -> tf.Tensor:
+    """Angles a right angle apart describe one box with its sides renamed, so it is modulo that."""
+    angles = 4 * cores.values["angle"]
+    return tf.atan2(cores.vote(tf.sin(angles)), cores.vote(tf.cos(angles))) / 4
+
+
+def _in_frame(cores: Cores, angle: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+    """Each cell's place towards the four sides of its core's box, and its distance from each."""
+    angle = cores.spread(angle)
+    turns = tf.round((cores.values["angle"] - angle) / RIGHT_ANGLE)
+    return _towards_sides(cores.points, angle), tf.exp(_renamed(cores.values["distances"], turns))
+
+
+def _renamed(sides: tf.Tensor, turns: tf.Tensor) -> tf.Tensor:
+    return tf.gather(sides, (tf.range(4) - tf.cast(turns, tf.int32)) % 4, batch_dims=1)
+
+
+def _margin(thickness: tf.Tensor, stride: int) -> tf.Tensor:
+    return tf.minimum(SHRINK * thickness, (thickness - stride) / 2)
 
 
 def _towards_sides(points: tf.Tensor, angle: tf.Tensor) -> tf.Tensor:
     """How far points lie from the origin towards the top, right, bottom and left of a box."""
-    outwards = angle + tf.range(-1.0, 3) * math.pi / 2
+    outwards = angle + tf.range(-1.0, 3) * RIGHT_ANGLE
     return points[:, :1] * tf.cos(outwards) + points[:, 1:] * tf.sin(outwards)
 
 
 def _rectangles(reach: tf.Tensor, angle: tf.Tensor) -> tf.Tensor:
     """The quads whose four sides lie that far from the origin."""
-    outwards = angle + tf.range(-1.0, 3) * math.pi / 2
+    outwards = angle + tf.range(-1.0, 3) * RIGHT_ANGLE
     feet = tf.stack([reach * tf.cos(outwards), reach * tf.sin(outwards)], -1)
     return feet + tf.roll(feet, 1, 1)
-
-
-def _roots(cells: tf.Tensor, shape: tf.Tensor) -> tf.Tensor:
-    """The first cell of each one's core: hang each root on a lower one, flatten, and repeat."""
-    root = tf.range(tf.shape(cells)[0])
-    numbers = tf.scatter_nd(cells + 1, root + 1, shape + 2) - 1
-    neighbours = tf.gather_nd(numbers, cells[:, None] + 1 + LATER_NEIGHBOURS)
-    links = tf.cast(tf.where(neighbours >= 0), tf.int32)
-    ends = tf.stack([links[:, 0], tf.gather_nd(neighbours, links)])
-    while tf.reduce_any(ends[0] != ends[1]):
-        higher, lower = tf.reduce_max(ends, 0), tf.reduce_min(ends, 0)
-        root = tf.tensor_scatter_nd_min(root, higher[:, None], lower)
-        while tf.reduce_any(root != tf.gather(root, root)):
-            root = tf.gather(root, root)
-        ends = tf.gather(root, ends)
-    return root

@@ -37,9 +37,8 @@ def number(
     content: tf.Tensor, start: tf.Tensor | int, size: int, big_endian: tf.Tensor | bool = True
 ) -> tf.Tensor:
     worth = tf.constant([256**place for place in range(size)], tf.int64)
-    return tf.reduce_sum(
-        _bytes(content, start, size) * tf.where(big_endian, worth[::-1], worth), -1
-    )
+    worth = tf.where(big_endian, tf.reverse(worth, [0]), worth)
+    return tf.reduce_sum(_bytes(content, start, size) * worth, -1)
 
 
 def _bytes(content: tf.Tensor, start: tf.Tensor | int, size: int) -> tf.Tensor:

@@ -5,7 +5,8 @@ from typing import Any
 import tensorflow as tf
 
 from keras_textdet.contract import Contract
-from keras_textdet.export.serving.decoding import decode, side_lengths
+from keras_textdet.export.serving.cores import Boxes, side_lengths
+from keras_textdet.export.serving.decoding import HEADS
 from keras_textdet.export.serving.pictures import resize
 from keras_textdet.export.serving.tiling import run_tiled
 
@@ -23,7 +24,7 @@ QUADS, SCORES = tf.TensorShape([None, 4, 2]), tf.TensorShape([None])
 
 def search(network: Any, contract: Contract, pixels: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
     """Quads and scores. Passes up to the frame's scale see everything, and closer ones hints."""
-    sides = tf.cast(tf.shape(pixels)[1::-1], tf.float32)
+    sides = tf.cast(_size(pixels), tf.float32)
     fitting = tf.reduce_max(contract.frame / tf.sort(sides, direction="DESCENDING"))
     scale = usual = tf.clip_by_value(fitting, SMALLEST_USUAL_SCALE, 1)
     closest = tf.minimum((MOST_PIXELS / tf.reduce_prod(sides)) ** 0.5, LARGEST_SCALE)
@@ -38,10 +39,10 @@ def search(network: Any, contract: Contract, pixels: tf.Tensor) -> tuple[tf.Tens
             shape_invariants=[(quads, QUADS), (scores, SCORES), (hints, QUADS)],
         )
         size = tf.maximum(tf.round(sides * scale), 1)
-        seen = resize(pixels, tf.cast(size[::-1], tf.int32))
-        found, sureness = _find(network, contract, seen, hints * size / sides)
-        thickness, found = _thickness(found), found * sides / size
-        is_new = ~_is_piece(found, quads) & (thickness >= 2)
+        seen = resize(pixels, tf.cast(tf.reverse(size, [0]), tf.int32))
+        found, sureness, thickness = _find(network, contract, seen, hints * size / sides)
+        found *= sides / size
+        is_new = ~_is_piece(found, quads) & (_thickness(found) * scale >= 2)
         is_hint = is_new & (sureness >= min(HINT, contract.threshold))
         goes_on = tf.reduce_any(is_hint & (thickness < SMALL_TEXT)) & (2 * scale <= closest)
         waits = (goes_on | (scale < usual)) & (thickness < LARGE_TEXT)
@@ -52,20 +53,17 @@ def search(network: Any, contract: Contract, pixels: tf.Tensor) -> tuple[tf.Tens
     return quads, scores
 
 
-def _find(
-    network: Any, contract: Contract, pixels: tf.Tensor, hints: tf.Tensor
-) -> tuple[tf.Tensor, tf.Tensor]:
+def _find(network: Any, contract: Contract, pixels: tf.Tensor, hints: tf.Tensor) -> Boxes:
     """One pass, over the rows and the columns of pixels that come near a hint."""
-    height, width = tf.shape(pixels)[0], tf.shape(pixels)[1]
+    width, height = tf.unstack(_size(pixels))
     columns, rows = _near(hints[..., 0], width), _near(hints[..., 1], height)
     if tf.size(rows) < height or tf.size(columns) < width:
         pixels = tf.gather(tf.gather(pixels, rows), columns, axis=1)
-    quads, scores = decode(run_tiled(network, pixels, contract.stride), contract)
-    size = tf.shape(pixels)[1::-1]
-    middles = tf.clip_by_value(tf.cast(tf.reduce_mean(quads, 1), tf.int32), 0, size - 1)
+    quads, *rest = HEADS[contract.head](run_tiled(network, pixels, contract.stride), contract)
+    middles = tf.clip_by_value(tf.cast(tf.reduce_mean(quads, 1), tf.int32), 0, _size(pixels) - 1)
     places = tf.stack([tf.gather(columns, middles[:, 0]), tf.gather(rows, middles[:, 1])], 1)
     quads += tf.cast(places - middles, tf.float32)[:, None]
-    return tf.clip_by_value(quads, 0.0, tf.cast([width, height], tf.float32)), scores
+    return Boxes(tf.clip_by_value(quads, 0.0, tf.cast([width, height], tf.float32)), *rest)
 
 
 def _near(corners: tf.Tensor, side: tf.Tensor) -> tf.Tensor:
@@ -84,6 +82,10 @@ def _is_piece(quads: tf.Tensor, words: tf.Tensor) -> tf.Tensor:
         inside = tf.reduce_all(edges[:, 0] * offsets[..., 1] >= edges[:, 1] * offsets[..., 0], 1)
         is_piece |= inside & (thickness >= THINNEST_PIECE * _thickness(word[None]))
     return is_piece
+
+
+def _size(pixels: tf.Tensor) -> tf.Tensor:
+    return tf.gather(tf.shape(pixels), [1, 0])
 
 
 def _thickness(quads: tf.Tensor) -> tf.Tensor:

@@ -5,10 +5,11 @@ from typing import Any
 import tensorflow as tf
 
 from keras_textdet.contract import SIDE_MULTIPLE
+from keras_textdet.export.serving.cores import Maps
 from keras_textdet.runtimes.tiling import CONTEXT, LARGEST_TILE, PADDING_COLOUR
 
 
-def run_tiled(network: Any, pixels: tf.Tensor, stride: int) -> dict[str, tf.Tensor]:
+def run_tiled(network: Any, pixels: tf.Tensor, stride: int) -> Maps:
     """Maps whose cells cover the pixels, from a grid of equal tiles."""
     sides = tf.shape(pixels)[:2]
     context = tf.where(sides > LARGEST_TILE, CONTEXT, 0)
@@ -17,7 +18,7 @@ def run_tiled(network: Any, pixels: tf.Tensor, stride: int) -> dict[str, tf.Tens
     rims = tf.pad(tf.stack([context, counts * step - sides + context], 1), [(0, 1), (0, 0)])
     pixels = tf.pad(pixels, rims, constant_values=PADDING_COLOUR[0])
 
-    def run(index: tf.Tensor) -> dict[str, tf.Tensor]:
+    def run(index: tf.Tensor) -> Maps:
         tile = _cut(pixels, tf.unravel_index(index, counts) * step, step + 2 * context)
         maps = network(tf.ensure_shape(tile, [None, None, 3])[None])
         return {name: _cut(maps[name][0], context // stride, step // stride) for name in maps}
