@@ -45,6 +45,11 @@ class Contract:
     def from_json(cls, text: str | bytes) -> "Contract":
         return cls.from_stored(json.loads(text))
 
+    @property
+    def units(self) -> tuple[Unit, ...]:
+        """The kinds of label that the model learns from. It reports the first."""
+        return ("word", "line") if self.head == "ribbon" else (self.unit,)
+
     def fitting_scale(self, size: Size) -> float:
         """That at which a picture just covers the frame on one side. It never enlarges."""
         return min(1, max(self.frame[0] / max(size), self.frame[1] / min(size)))

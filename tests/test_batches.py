@@ -16,13 +16,18 @@ from keras_textdet.sampling.crops import random_crop
 WORDS, LINES = Contract("rbox", 4), Contract("rbox", 4, "line")
 
 
+def crop_of(pixels, regions, *more):
+    crop, labels = random_crop(pixels, {"word": regions}, *more)
+    return crop, labels["word"]
+
+
 @pytest.mark.parametrize("seed", range(12))
 def test_a_crops_labels_follow_its_pixels(seed):
     pixels = np.zeros((2000, 2000, 3), np.uint8)
     pixels[930:970, 920:980] = 255
     cropping = training.Cropping(scale=(0.4, 1), turned_share=0.5, near_text_share=1)
     regions = [Region(rectangle(920, 930, 980, 970))]
-    crop, (region,) = random_crop(pixels, regions, 256, cropping, np.random.default_rng(seed))
+    crop, (region,) = crop_of(pixels, regions, 256, cropping, np.random.default_rng(seed))
     white = np.argwhere(crop.min(2) > 127)[:, ::-1] + 0.5
     label = shapely.Polygon(region.polygon)
     assert len(white) == pytest.approx(label.area, rel=0.08)
@@ -34,7 +39,7 @@ def test_a_crop_of_a_word_in_a_corner_stays_inside_the_picture(seed):
     pixels, word = np.full((300, 400, 3), 255, np.uint8), [Region(rectangle(370, 2, 398, 14))]
     cropping = training.Cropping((0.2, 1), stretch=1, degrees=0, turned_share=0)
     cropping = replace(cropping, sideways_share=0.5, near_text_share=1, filled_share=1)
-    crop, (region,) = random_crop(pixels, word, 128, cropping, np.random.default_rng(seed))
+    crop, (region,) = crop_of(pixels, word, 128, cropping, np.random.default_rng(seed))
     assert crop[1:-1, 1:-1].min() == 255
     assert 0 <= region.polygon.min() < region.polygon.max() <= 128
 
@@ -42,7 +47,7 @@ def test_a_crop_of_a_word_in_a_corner_stays_inside_the_picture(seed):
 def test_the_share_of_crops_that_lie_sideways():
     pixels, word = np.zeros((64, 64, 3), np.uint8), [Region(rectangle(22, 29, 42, 35))]
     cropping, rng = training.Cropping(turned_share=0, sideways_share=0.3), np.random.default_rng(0)
-    crops = (random_crop(pixels, word, 32, cropping, rng) for _ in range(600))
+    crops = (crop_of(pixels, word, 32, cropping, rng) for _ in range(600))
     sizes = np.array([np.ptp(region.polygon, 0) for _, regions in crops for region in regions])
     assert (sizes[:, 1] > sizes[:, 0]).mean() == pytest.approx(0.3, abs=0.05)
 
@@ -69,22 +74,25 @@ def test_sources_are_mixed_by_weight():
 
         def crop(self, draw):
             self.drawn += 1
-            return np.zeros((draw.size, draw.size, 3), np.uint8), []
+            return np.zeros((draw.size, draw.size, 3), np.uint8), {"word": []}
 
     rare, common = Counting(), Counting()
     Batches({rare: 1, common: 3}, WORDS, 32, 800)(0)
     assert common.drawn / rare.drawn == pytest.approx(3, rel=0.2)
 
 
-def test_words_and_lines_never_teach_one_head(labelled_folder):
+def test_words_and_lines_never_teach_a_head_that_knows_one_unit(labelled_folder):
     with pytest.raises(LabelError, match="labelled by word, but the model finds lines"):
         Batches({training.Photos(read_dataset(labelled_folder)): 1}, LINES)
     scenes = training.Scenes(training.SceneGenerator((256, 256), 1, training.Fonts(folders=[])))
     for unit, has_spaces in (("word", False), ("line", True)):
         crops = [
-            scenes.crop(training.Draw(128, unit, np.random.default_rng(seed))) for seed in range(5)
+            scenes.crop(training.Draw(128, (unit,), np.random.default_rng(seed)))
+            for seed in range(5)
         ]
-        assert any(" " in region.text for _, regions in crops for region in regions) == has_spaces
+        assert (
+            any(" " in region.text for _, labels in crops for region in labels[unit]) == has_spaces
+        )
 
 
 def test_the_cache_shrinks_labels_with_their_photo_and_keeps_to_its_size(labelled_folder):

@@ -219,7 +219,7 @@ from tiny import tiny_model
 class Slow:
     def crop(self, draw):
         time.sleep(0.5 * (draw.serial > 1))
-        return numpy.zeros((32, 32, 3), "uint8"), []
+        return numpy.zeros((32, 32, 3), "uint8"), {"word": []}
 
 model = tiny_model()
 failing = keras.callbacks.LambdaCallback(on_train_batch_end=lambda step, logs: 1 / (6 - step))

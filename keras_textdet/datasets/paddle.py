@@ -48,6 +48,7 @@ def read(path: Path) -> Iterator[Entry]:
 def _region(item: dict[str, Any], origin: str) -> Region:
     text = str(item.get("transcription") or "").strip()
     ignored = text in (DONT_CARE, "*") or flag(item, "difficult")
+    text = "" if text == _NO_TRANSCRIPTION else text
     return Region(outline(item["points"]), text, ignored, origin=origin)
 
 

@@ -38,6 +38,11 @@ def box_scores(boxes: Array, confidence: Array, sizes: Array, stride: int) -> Ar
     """
     sizes = sizes.clip(1)
     core_cells = (sizes - 2 * SHRINK * sizes.min(1, keepdims=True)).prod(1) / stride**2
+    return filled_scores(boxes, confidence, core_cells)
+
+
+def filled_scores(boxes: Array, confidence: Array, core_cells: Array) -> Array:
+    """The same, given how many cells each box's core should have."""
     filled = np.minimum(np.bincount(boxes) / core_cells, 1)
     return (vote(boxes, confidence, confidence) * filled**FILL_EXPONENT).astype(np.float32)
 

@@ -1,6 +1,7 @@
 """A picture's labels, and the score map that every head learns from them."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -24,19 +25,38 @@ class Core(NamedTuple):
 
 
 class Labels:
-    """The cores of the text in a picture of `shape` (height, width), drawn once for all heads."""
+    """The text in a picture of `shape` (height, width). Its cores are drawn once for all heads.
+
+    A polygon that is `directed` is a ribbon. `lines` go with words, for a head that learns both.
+    """
 
     def __init__(
-        self, polygons: Sequence[Polygon], ignored: Array, shape: tuple[int, int], stride: int
+        self,
+        polygons: Sequence[Polygon],
+        ignored: Array,
+        shape: tuple[int, int],
+        stride: int,
+        directed: Array | None = None,
+        lines: "Labels | None" = None,
     ) -> None:
-        self.shape, self.stride = shape, stride
-        self._scores, self.cores = _draw_cores(polygons, ignored, shape, stride)
+        self.polygons, self.ignored, self.shape, self.stride = polygons, ignored, shape, stride
+        self.directed = np.zeros(len(polygons), bool) if directed is None else directed
+        self.lines = lines
+
+    @cached_property
+    def _drawn(self) -> tuple[Maps, list[Core]]:
+        return _draw_cores(self.polygons, self.ignored, self.shape, self.stride)
+
+    @property
+    def cores(self) -> list[Core]:
+        return self._drawn[1]
 
     def targets(self, channels: dict[str, int]) -> Maps:
         """The score and the weights, with blank maps for a head to fill in."""
-        grid = self._scores["score"].shape[:2]
+        scores = self._drawn[0]
+        grid = scores["score"].shape[:2]
         blank = {name: np.zeros((*grid, count), np.float32) for name, count in channels.items()}
-        return self._scores | blank
+        return scores | blank
 
 
 def _draw_cores(

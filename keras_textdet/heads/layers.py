@@ -3,8 +3,8 @@
 from keras import KerasTensor, initializers, layers
 
 
-def score_map(features: KerasTensor) -> KerasTensor:
-    return output_map(features, "score", 1, start=-3.0, activation="sigmoid")
+def score_map(features: KerasTensor, name: str = "score") -> KerasTensor:
+    return output_map(features, name, 1, start=-3.0, activation="sigmoid")
 
 
 def output_map(

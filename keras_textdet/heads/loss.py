@@ -19,27 +19,37 @@ LARGEST_LOG_DISTANCE = 9.0  # keeps the exponential finite where no target restr
 def detection_loss(
     heads: Sequence[str], targets: Tensors, maps: Tensors, balanced: bool = True
 ) -> Tensor:
-    """Dice on the score over the batch, plus each head's loss on the cores of words.
+    """The loss on the score, plus each head's own.
 
     In the papers every cell counts alike. `balanced` lets small words count for more in each cell,
     and adds cross-entropy, which learns faster and leaves scores that are worth a threshold.
     """
+    modules = (import_module(f"{HEADS[head].__name__}.loss") for head in heads)
+    own = sum(module.loss(targets, maps, balanced) for module in modules)
+    return score_loss(targets, maps, balanced) + own
+
+
+def score_loss(targets: Tensors, maps: Tensors, balanced: bool) -> Tensor:
+    """Dice over the batch."""
     truth, predicted = targets["score"], maps["score"]
-    weight, box_weight = targets["score_weight"], targets["box_weight"]
-    if not balanced:
-        weight, box_weight = ops.sign(weight), ops.sign(box_weight)
+    weight = targets["score_weight"] if balanced else ops.sign(targets["score_weight"])
     overlap = batch_sum(weight * truth * predicted)
     loss = 1 - (2 * overlap + 1) / (batch_sum(weight * (truth + predicted)) + 1)
     if balanced:
         cross_entropy = ops.binary_crossentropy(truth, predicted)
-        loss += CROSS_ENTROPY_WEIGHT * _weighted_mean(cross_entropy, weight)
-    modules = (import_module(f"{HEADS[head].__name__}.loss") for head in heads)
-    return loss + _weighted_mean(sum(each.cell_loss(targets, maps) for each in modules), box_weight)
+        loss += CROSS_ENTROPY_WEIGHT * weighted_mean(cross_entropy, weight)
+    return loss
+
+
+def mean_over_cores(values: Tensor, targets: Tensors, balanced: bool) -> Tensor:
+    return weighted_mean(
+        values, targets["box_weight"] if balanced else ops.sign(targets["box_weight"])
+    )
 
 
 def pixel_distances(logarithms: Tensor) -> Tensor:
     return ops.exp(ops.minimum(logarithms, LARGEST_LOG_DISTANCE))
 
 
-def _weighted_mean(values: Tensor, weight: Tensor) -> Tensor:
+def weighted_mean(values: Tensor, weight: Tensor) -> Tensor:
     return batch_sum(values * weight) / ops.maximum(batch_sum(weight), 1.0)

@@ -3,6 +3,7 @@
 Most pictures need one pass. Small text earns closer passes, and large text more distant ones.
 """
 
+from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 
@@ -75,6 +76,8 @@ def _combine(passes: list[Pass], threshold: float) -> Detections:
     for closer, seen in pairwise(passes):
         is_large = seen.thicknesses * closer.scale / seen.scale >= LARGE_TEXT
         large = seen.found[is_large & (seen.found.scores >= threshold)]
+        if large.line_ids is not None and found.line_ids is not None:
+            large = replace(large, line_ids=large.line_ids + found.line_ids.max(initial=-1) + 1)
         if len(large):
             found = found[_covered(found.quads, large.quads) < 0.5] + large
     return found

@@ -1,6 +1,6 @@
 """The architectures that go over any Keras feature pyramid."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import keras
 from keras import KerasTensor
@@ -8,16 +8,28 @@ from keras import KerasTensor
 from keras_textdet.contract import Contract, Unit
 from keras_textdet.heads.proposals.layers import proposals_head
 from keras_textdet.heads.rbox.layers import rbox_head
+from keras_textdet.heads.ribbon.layers import ribbon_head
 from keras_textdet.layers import u_decoder
 from keras_textdet.models.text_model import TextModel
 
 DECODER_STRIDES = (16, 8, 4, 2)
+EDGE_HEADS: dict[str, Callable[[KerasTensor], dict[str, KerasTensor]]] = {
+    "rbox": rbox_head,
+    "ribbon": ribbon_head,
+}
 
 
-def edge(backbone: keras.Model, widths: Sequence[int] = (96, 48, 32)) -> TextModel:
-    """A light decoder, with `widths` at strides 16, 8 and 4, and a rotated-box head."""
-    maps = rbox_head(_decoded(backbone, 4, widths))
-    return TextModel(backbone.inputs[0], maps, Contract(head="rbox", stride=4), name="edge")
+def edge(
+    backbone: keras.Model, widths: Sequence[int] = (96, 48, 32), *, head: str = "rbox"
+) -> TextModel:
+    """A light decoder, with `widths` at strides 16, 8 and 4, under a head.
+
+    The "rbox" head finds words. The "ribbon" head adds lines, curves and the direction of reading.
+    """
+    if head not in EDGE_HEADS:
+        raise ValueError(f"head must be one of {list(EDGE_HEADS)}; received {head!r}")
+    maps = EDGE_HEADS[head](_decoded(backbone, 4, widths))
+    return TextModel(backbone.inputs[0], maps, Contract(head, stride=4), name="edge")
 
 
 def afctpn(

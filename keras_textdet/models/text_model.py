@@ -9,7 +9,7 @@ from keras import KerasTensor, layers, ops
 
 from keras_textdet import replicas
 from keras_textdet.contract import Contract
-from keras_textdet.heads import HEADS
+from keras_textdet.heads import heads_in
 from keras_textdet.heads.loss import detection_loss
 from keras_textdet.layers.nesting import named_layers
 
@@ -33,9 +33,7 @@ class TextModel(keras.Model):
     ) -> None:
         super().__init__(pixels, maps, name=name)
         self.contract, self.balanced = contract, True
-        self.heads = tuple(
-            name for name, head in HEADS.items() if head.CHANNELS.keys() <= set(maps)
-        )
+        self.heads = heads_in(maps)
         for layer in named_layers(self).values():
             if isinstance(layer, layers.BatchNormalization):  # each must see the whole batch
                 layer.synchronized = replicas.count(self) > 1

@@ -7,7 +7,7 @@ from itertools import count
 import numpy as np
 
 from keras_textdet.arrays import Array, Maps
-from keras_textdet.contract import SIDE_MULTIPLE, Contract
+from keras_textdet.contract import SIDE_MULTIPLE, Contract, Unit
 from keras_textdet.datasets.labels import ignored_mask
 from keras_textdet.heads import HEADS
 from keras_textdet.heads.labels import Labels
@@ -44,7 +44,7 @@ class Batches:
         if not weights or min(weights) <= 0:
             raise ValueError(f"give each source a weight above 0; received {weights}")
         for source in self.sources:  # a source with the wrong labels fails now, not mid-run
-            source.crop(Draw(self.crop_size, self.contract.unit, np.random.default_rng(0)))
+            source.crop(Draw(self.crop_size, self.contract.units, np.random.default_rng(0)))
 
     def __call__(self, step: int, part: int = 0, parts: int = 1) -> tuple[Array, Maps]:
         """A step's batch, or one of its equal `parts`."""
@@ -64,17 +64,24 @@ class Batches:
         index = rng.choice(len(shares), p=shares)
         serial = self.seed * SERIALS_PER_SEED + int(step * self.batch_size * shares[index])
         easiest = self.curriculum.photos(step) if self.curriculum else 1.0
-        draw = Draw(self.crop_size, self.contract.unit, rng, serial, easiest)
-        pixels, regions = list(self.sources)[index].crop(draw)
+        draw = Draw(self.crop_size, self.contract.units, rng, serial, easiest)
+        pixels, labels = list(self.sources)[index].crop(draw)
         pixels = self.augment(pixels, rng)
         if self.curriculum:
-            pixels = self.curriculum.harden(pixels, regions, step, rng)
-        return pixels, regions
+            pixels = self.curriculum.harden(pixels, labels[self.contract.unit], step, rng)
+        return pixels, labels
 
     def _targets(self, crop: Crop) -> Maps:
         pixels, regions = crop
-        polygons, ignored = [region.polygon for region in regions], ignored_mask(regions)
-        labels = Labels(polygons, ignored, pixels.shape[:2], self.contract.stride)
+
+        def labelled(unit: Unit, lines: Labels | None = None) -> Labels:
+            polygons = [region.polygon for region in regions[unit]]
+            ignored, stride = ignored_mask(regions[unit]), self.contract.stride
+            directed = np.array([region.directed for region in regions[unit]], bool)
+            return Labels(polygons, ignored, pixels.shape[:2], stride, directed, lines)
+
+        reported, *others = self.contract.units
+        labels = labelled(reported, *(labelled(unit) for unit in others))
         targets: Maps = {}
         for head in self.heads or [self.contract.head]:
             targets |= HEADS[head].encode(labels)

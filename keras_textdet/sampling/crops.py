@@ -8,7 +8,9 @@ import numpy as np
 
 from keras_textdet.arrays import Array, Pixels, Polygon
 from keras_textdet.datasets.labels import Region
+from keras_textdet.geometry.polygons import transform
 from keras_textdet.media.warping import warp
+from keras_textdet.sampling.units import ByUnit
 
 
 @dataclass(frozen=True)
@@ -27,16 +29,16 @@ class Cropping:
 
 def random_crop(
     pixels: Pixels,
-    regions: Sequence[Region],
+    labels: ByUnit,
     size: int,
     cropping: Cropping,
     rng: np.random.Generator,
     focus: Polygon | None = None,
-) -> tuple[Pixels, list[Region]]:
-    """A square crop that shows `focus`, if given, and the regions in its own coordinates."""
+) -> tuple[Pixels, ByUnit]:
+    """A square crop that shows `focus`, if given, and the labels in its own coordinates."""
     filled, (height, width) = rng.random() < cropping.filled_share, pixels.shape[:2]
     linear = _random_distortion(cropping, size / min(height, width) if filled else 0, rng)
-    words = [region for region in regions if not region.ignored]
+    words = [region for regions in labels.values() for region in regions if not region.ignored]
     if focus is None and words and rng.random() < cropping.near_text_share:
         focus = words[rng.integers(len(words))].polygon
     if focus is not None:
@@ -50,9 +52,19 @@ def random_crop(
     matrix = np.eye(3)
     matrix[:2, :2], matrix[:2, 2] = linear, landing - linear @ anchor
 
-    moved = (region.moved(matrix) for region in regions)
-    visible = [r for r in moved if r.polygon.max(0).min() > 0 and r.polygon.min(0).max() < size]
+    visible = {unit: _visible(regions, matrix, size) for unit, regions in labels.items()}
     return _warp(pixels, matrix, size, rng.integers(0, 256, 3).tolist()), visible
+
+
+def _visible(regions: Sequence[Region], matrix: Array, size: int) -> list[Region]:
+    """A page has hundreds of labels, so those out of sight are found all at once."""
+    if not regions:
+        return []
+    points = transform(np.concatenate([region.polygon for region in regions]), matrix)
+    starts = np.cumsum([0, *(len(region.polygon) for region in regions[:-1])])
+    lows, highs = np.minimum.reduceat(points, starts), np.maximum.reduceat(points, starts)
+    seen = np.flatnonzero((highs.min(1) > 0) & (lows.max(1) < size))
+    return [regions[index].moved(matrix) for index in seen]
 
 
 def _slid_inside(

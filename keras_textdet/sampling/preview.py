@@ -21,10 +21,11 @@ def sample_sheet(datasets: Sequence[Dataset]) -> Pixels:
     tiles = np.zeros((ROWS * COLUMNS, SIDE, SIDE, 3), np.uint8)
     for index in range(len(tiles)):
         source = sources[index % len(sources)]
+        unit = source.dataset.unit
         try:
-            pixels, regions = source.crop(Draw(SIDE, source.dataset.unit, rng, SIDE * index))
+            pixels, labels = source.crop(Draw(SIDE, (unit,), rng, SIDE * index))
         except PictureError:
             continue
-        quads = [enclosing_quad(region.polygon) for region in regions if not region.ignored]
+        quads = [enclosing_quad(region.polygon) for region in labels[unit] if not region.ignored]
         tiles[index] = outline(degrade(pixels, rng), np.reshape(quads, (-1, 4, 2)))
     return np.vstack([np.hstack(list(row)) for row in np.split(tiles, ROWS)])

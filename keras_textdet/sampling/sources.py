@@ -8,16 +8,17 @@ import numpy as np
 
 from keras_textdet.arrays import Pixels, Polygon
 from keras_textdet.contract import Unit
-from keras_textdet.datasets.labels import Dataset, Photo, Region
+from keras_textdet.datasets.labels import Dataset, Photo
 from keras_textdet.datasets.photo_cache import PhotoCache
 from keras_textdet.detector import Detector
 from keras_textdet.errors import LabelError
 from keras_textdet.sampling.crops import Cropping, random_crop
 from keras_textdet.sampling.curriculum import difficulty
 from keras_textdet.sampling.mining import false_alarms
-from keras_textdet.synthetic import SceneGenerator
+from keras_textdet.sampling.units import ByUnit, in_both_units, with_direction
+from keras_textdet.synthetic import Scene, SceneGenerator
 
-Crop = tuple[Pixels, list[Region]]
+Crop = tuple[Pixels, ByUnit]
 PHOTO_CROPPING = Cropping()
 SCENE_CROPPING = Cropping(scale=(0.75, 1.3), degrees=3, turned_share=0, near_text_share=0.4)
 POOL = 48
@@ -25,14 +26,14 @@ CROPS_PER_PICTURE = 8
 
 
 class Draw(NamedTuple):
-    """A request for one square crop, labelled by `unit`.
+    """A request for one square crop, labelled by each of `units`.
 
     `serial` rises by about one with each crop drawn from a source. `easiest` is the share of its
     pictures that a curriculum allows.
     """
 
     size: int
-    unit: Unit
+    units: tuple[Unit, ...]
     rng: np.random.Generator
     serial: int = 0
     easiest: float = 1.0
@@ -59,15 +60,21 @@ class Photos:
             raise LabelError(f"{dataset.name}: no photos to train on")
         self.dataset, self.cropping, self._cache = dataset, cropping, cache or PhotoCache()
         self._cache.expect(dataset)
+        self._in_both_units = lru_cache(self._cache.capacity)(
+            lambda photo: in_both_units(self._cache[photo][1], dataset.unit)
+        )
 
     def crop(self, draw: Draw) -> Crop:
-        if draw.unit != self.dataset.unit:
+        unit = self.dataset.unit
+        if unit not in draw.units:
             raise LabelError(
-                f"{self.dataset.name} is labelled by {self.dataset.unit}, but the model finds "
-                f"{draw.unit}s; choose a model that finds {self.dataset.unit}s"
+                f"{self.dataset.name} is labelled by {unit}, but the model finds "
+                f"{draw.units[0]}s; choose a model that finds {unit}s"
             )
         photo, focus = self._choose(draw)
-        return random_crop(*self._cache[photo], draw.size, self.cropping, draw.rng, focus)
+        pixels, regions = self._cache[photo]
+        labels = self._in_both_units(photo) if draw.units[1:] else {unit: regions}
+        return random_crop(pixels, labels, draw.size, self.cropping, draw.rng, focus)
 
     def _choose(self, draw: Draw) -> tuple[Photo, Polygon | None]:
         photos = self.dataset.photos if draw.easiest == 1 else self._easiest_first
@@ -108,9 +115,16 @@ class Scenes:
         self, generator: SceneGenerator, seed: int = 0, cropping: Cropping = SCENE_CROPPING
     ) -> None:
         self.cropping = cropping
-        self._scene = lru_cache(2 * POOL)(lambda index: generator(seed, index))
+        self._scene = lru_cache(2 * POOL)(lambda index: _labelled(generator(seed, index)))
 
     def crop(self, draw: Draw) -> Crop:
-        scene = self._scene(draw.pooled())
-        labels = scene.labels[draw.unit]
-        return random_crop(scene.pixels, labels, draw.size, self.cropping, draw.rng)
+        pixels, labels = self._scene(draw.pooled())
+        labels = {unit: labels[unit] for unit in draw.units}
+        return random_crop(pixels, labels, draw.size, self.cropping, draw.rng)
+
+
+def _labelled(scene: Scene) -> Crop:
+    """The labels of a photo behind the scene have no direction yet."""
+    return scene.pixels, {
+        unit: list(map(with_direction, each)) for unit, each in scene.labels.items()
+    }

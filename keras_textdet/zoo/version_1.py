@@ -7,6 +7,6 @@ from keras_textdet import models
 
 def edge() -> models.TextModel:
     """What `edge` was built as. Its pruned channels were there, switched off."""
-    model = models.edge(models.mobilenetv4(None))
+    model = models.edge(models.mobilenetv4(None), head="rbox")
     model.contract = replace(model.contract, threshold=0.8)
     return model

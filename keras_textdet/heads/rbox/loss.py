@@ -4,19 +4,20 @@ import math
 
 from keras import ops
 
-from keras_textdet.heads.loss import Tensor, Tensors, pixel_distances
+from keras_textdet.heads.loss import Tensor, Tensors, mean_over_cores, pixel_distances
 
 ANGLE_WEIGHT = 10.0
 
 
-def cell_loss(targets: Tensors, maps: Tensors) -> Tensor:
+def loss(targets: Tensors, maps: Tensors, balanced: bool) -> Tensor:
     """EAST's, for each cell: -log IoU, and 1 - cos of the angle's error."""
     angle, distances = _nearest_description(targets["angle"], targets["distances"], maps["angle"])
     truth = ops.exp(distances)
     predicted = pixel_distances(maps["distances"])
     shared = _area(ops.minimum(truth, predicted))
     iou = (shared + 1) / (_area(truth) + _area(predicted) - shared + 1)
-    return -ops.log(iou) + ANGLE_WEIGHT * (1 - ops.cos(maps["angle"] - angle))
+    cells = -ops.log(iou) + ANGLE_WEIGHT * (1 - ops.cos(maps["angle"] - angle))
+    return mean_over_cores(cells, targets, balanced)
 
 
 def _nearest_description(angle: Tensor, distances: Tensor, guess: Tensor) -> tuple[Tensor, Tensor]:
