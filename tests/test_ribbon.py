@@ -67,7 +67,7 @@ def test_text_of_any_length_and_angle_decodes_whole_with_its_direction(length, h
 @given(st.floats(90, 300), st.floats(14, 50), st.floats(0, 360), st.floats(60, 330), st.booleans())
 def test_an_arc_decodes_to_its_outline_in_reading_order(radius, height, start, sweep, is_clockwise):
     sweep = max(sweep, np.degrees(4 * height / radius)) * (1 if is_clockwise else -1)
-    label = arc(radius, height, start, sweep, 24)
+    label = arc(radius, height, start, sweep, 40)
     found = round_trip(label)
     assert len(found) == 1
     assert iou(found.polygons[0], label) > 0.85

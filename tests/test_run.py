@@ -18,6 +18,7 @@ from keras_textdet.errors import LabelError, ModelError, OutputError, PictureErr
 from keras_textdet.training.callbacks import checkpoint
 from keras_textdet.training.fine_tuning import FineTuning
 from keras_textdet.training.run import Run
+from keras_textdet.training.run_folder import RunFolder
 
 RECIPES = Path(__file__).parents[1] / "recipes"
 
@@ -114,10 +115,13 @@ def test_the_command_survives_a_kill_and_writes_a_model(labelled_folder, tmp_pat
     tiny_model().save(tmp_path / "tiny.keras")
     arguments = ["train", labelled_folder, "--model", "tiny.keras", "--out", "run"]
     arguments += ["--minutes", "0.25"]
+    settings = tmp_path / "run/run.json"
     command = [sys.executable, "-m", "keras_textdet", *arguments]
     with subprocess.Popen(command, cwd=tmp_path) as process:
         while process.poll() is None and not (tmp_path / "run/checkpoint.npz").exists():
             time.sleep(0.05)
+        with pytest.raises(OutputError, match="another run is writing here"):
+            RunFolder(tmp_path / "run", json.loads(settings.read_bytes())["settings"]).claim()
         process.kill()
     result = textdet(*arguments, cwd=tmp_path)
     assert result.returncode == 0
@@ -160,6 +164,7 @@ def test_what_cannot_be_trained_on_is_one_line(labelled_folder, tmp_path):
     [
         ("edge", "--icdar {0} --start text --scenes --mine-with edge --precision mixed_bfloat16"),
         ("edge", "--icdar {0} --td500 {1} --start text --muon --freeze stem"),
+        ("edge_ribbon", "--icdar {0} --td500 {1} --backgrounds {0}"),
         ("afctpn_mobilenetv4", "--td500 {1} --icdar {0} --total-text {0}"),
         ("afctpn_vgg16", "--icdar {0} --total-text {0} --close-ups {0} --start random"),
         ("afctpn_resnet50", "--icdar {0} --start random"),

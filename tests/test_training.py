@@ -18,15 +18,17 @@ from keras_textdet.geometry.polygons import axes, rectangle
 from keras_textdet.heads import proposals, quad, rbox
 from keras_textdet.heads.labels import Labels
 from keras_textdet.heads.loss import detection_loss
+from keras_textdet.heads.quad.targets import UNIT
 from keras_textdet.layers import conv_norm, depthwise_norm
 from keras_textdet.sampling.splitting import split_into_words
-from keras_textdet.training import recipe
+from keras_textdet.training import joined_into_lines, recipe
 from keras_textdet.training.callbacks import (
     FusedBatchNorm,
     Schedule,
     WideDepthwise,
     tenth_each_third,
 )
+from keras_textdet.training.callbacks.schedule import stage_of_cosine
 from keras_textdet.training.distillation import Distilling
 
 TILTED = (rectangle(-24, -8, 24, 8) @ axes(0.7) + 32).astype(np.float32)
@@ -139,7 +141,7 @@ def test_the_papers_losses_by_hand():
     targets = batch_of([rectangle(8, 16, 56, 48)], [False], quad)
     for corners, expected in (
         (np.roll(targets["corners"], 2, -1), 0),
-        (targets["corners"] + 3 / quad.UNIT, 8 * 2.5 / (8 * 32)),
+        (targets["corners"] + 3 / UNIT, 8 * 2.5 / (8 * 32)),
     ):
         loss = detection_loss(["quad"], targets, targets | {"corners": corners}, balanced=False)
         assert float(loss) == pytest.approx(expected, abs=1e-4)
@@ -149,6 +151,29 @@ def test_the_papers_schedule():
     assert [tenth_each_third(p) for p in (0, 0.33, 0.34, 0.7, 1)] == pytest.approx(
         [1, 1, 0.1, 0.01, 0.01]
     )
+
+
+def test_stages_share_one_cosine():
+    second, third = stage_of_cosine(2, 4), stage_of_cosine(3, 4)
+    assert second(1) == pytest.approx(0.5)
+    assert third(0) < 0.01 < 0.48 < third(0.03) < 0.5
+
+
+def test_the_ribbon_head_learns_words_lines_and_direction_from_nothing(labelled_folder, sign):
+    words = read_dataset(labelled_folder)
+    model = models.edge(tiny_backbone(), (16, 16, 16), head="ribbon")
+    assert model.heads == ("ribbon",)
+    model.compile(keras.optimizers.Adam(1e-2))
+    cropping = training.Cropping(scale=(0.9, 1.1), turned_share=0)
+    both = {training.Photos(each, cropping): 1 for each in (words, joined_into_lines(words))}
+    batches = training.dataset(both, model, crop_size=128, batch_size=8)
+    model.fit(
+        batches, steps_per_epoch=500, callbacks=[FusedBatchNorm(), Schedule(steps=500)], **QUIET
+    )
+    found = Detector(model, threshold=0.5, max_side=480)(sign[0])
+    assert score(words.photos[:1], [found.quads], "coverage").f > 0.85
+    assert (np.cos(np.radians(found.angles)) > 0.9).all()
+    assert len(found.lines()) == len(joined_into_lines(words).photos[0].regions)
 
 
 def test_afctpn_learns_a_folder_from_nothing(labelled_folder):

@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 import typer
 
 from keras_textdet import datasets
+from keras_textdet.contract import Unit
 from keras_textdet.errors import require_keras
 from keras_textdet.media.writing import write_picture
 from keras_textdet.zoo import DEFAULT_MODEL
@@ -35,6 +36,10 @@ def train(
     precision: Annotated[
         Literal["float32", "mixed_bfloat16", "mixed_float16"], typer.Option(help="To compute in.")
     ] = "float32",
+    unit: Annotated[
+        Unit | None,
+        typer.Option(help="What each label is, where it does not say.", show_default="the model's"),
+    ] = None,
     check: Annotated[bool, typer.Option("--check", help="Only look the data over.")] = False,
 ) -> None:
     """Fine-tune a model on your own photos, into DIR/model.keras. Run it again to resume."""
@@ -55,6 +60,7 @@ def train(
         minutes=None if steps else minutes or DEFAULT_MINUTES,
         curriculum=curriculum,
         precision=precision,
+        unit=unit,
     )
     if not job.run.is_chief:
         job.fit()

@@ -63,7 +63,7 @@ def _visible(regions: Sequence[Region], matrix: Array, size: int) -> list[Region
     points = transform(np.concatenate([region.polygon for region in regions]), matrix)
     starts = np.cumsum([0, *(len(region.polygon) for region in regions[:-1])])
     lows, highs = np.minimum.reduceat(points, starts), np.maximum.reduceat(points, starts)
-    seen = np.flatnonzero((highs.min(1) > 0) & (lows.max(1) < size))
+    seen = np.flatnonzero((highs.min(1) > 0) & (lows.max(1) < size)).tolist()
     return [regions[index].moved(matrix) for index in seen]
 
 

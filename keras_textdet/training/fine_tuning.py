@@ -36,7 +36,8 @@ MOST_HELD_OUT = 100  # from each set; more would only make every validation slow
 class FineTuning:
     """A run that starts from a zoo name or a `.keras` file. Make it again to resume.
 
-    `curriculum` is a number of steps, or 0 for none. `precision` is a Keras dtype policy.
+    `curriculum` is a number of steps, or 0 for none. `precision` is a Keras dtype policy. `unit`
+    is that of labels that do not say, if it is not the one that the model reports.
     """
 
     def __init__(
@@ -50,18 +51,20 @@ class FineTuning:
         minutes: float | None = None,
         curriculum: int = 0,
         precision: str = "float32",
+        unit: Unit | None = None,
     ) -> None:
         distribution.scope()  # workers must find each other before TensorFlow does anything else
         self.start, self._precision = _starting_model(model), precision
         self._shipped = model if model in CARDS and CARDS[model].shipped else None
         self._curriculum = Curriculum(curriculum) if curriculum else None
-        self.training, self.validation = _read(datasets, val, self.start.contract.unit)
+        self.training, self.validation = _read(datasets, val, unit or self.start.contract.unit)
         settings = {
             "model": model if model in CARDS else _digest(Path(model).read_bytes()),
             "training data": _fingerprint(self.training),
             "validation data": _fingerprint(self.validation),
             "curriculum": curriculum,
             "precision": precision,
+            "unit": unit,
         }
         self.run = Run(out, self.validation, steps=steps, minutes=minutes, settings=settings)
 

@@ -1,15 +1,17 @@
 """The folder of one training run."""
 
+import atexit
 import json
-import os
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 from keras_textdet.errors import OutputError
+from keras_textdet.media.saving import locked, write_whole
 
 FORMAT_VERSION = 2
+_locks: dict[Path, ExitStack] = {}
 
 
 class RunFolder:
@@ -26,19 +28,17 @@ class RunFolder:
         self._refuse_another_run()
 
     def claim(self) -> None:
-        self.path.mkdir(parents=True, exist_ok=True)
+        """Keeps other processes out until `release`, or until this one ends."""
+        if (path := self.path.resolve()) not in _locks:  # a `fit` that failed here still holds it
+            lock = ExitStack()
+            lock.enter_context(locked(self.path))
+            _locks[path] = lock
+            atexit.register(lock.close)
         record = {"format_version": FORMAT_VERSION, "settings": self._settings}
-        with self.replacing(self._record) as path:
-            path.write_text(json.dumps(record, indent=2), "utf-8")
+        write_whole(self._record, json.dumps(record, indent=2).encode())
 
-    @contextmanager
-    def replacing(self, path: Path) -> Iterator[Path]:
-        """A path to write to. It becomes `path` only once it is whole, and on the disk."""
-        partial = path.with_name(f".partial-{path.name}")
-        yield partial
-        with partial.open("r+b") as file:
-            os.fsync(file.fileno())
-        partial.replace(path)
+    def release(self) -> None:
+        _locks.pop(self.path.resolve(), ExitStack()).close()
 
     def _refuse_another_run(self) -> None:
         trained = [path for path in (self.model, self.checkpoint, self.log) if path.exists()]

@@ -7,14 +7,14 @@ from keras_textdet.arrays import Array, Polygon
 from keras_textdet.geometry.ribbons import from_rungs
 from keras_textdet.heads.cores import margin
 
-MOST_RUNGS = 24
+MOST_RUNGS = 32
 
 
 def fit_curve(middles: Array, thicknesses: Array, directions: Array, stride: int) -> Polygon:
     """A ribbon. `middles` and the `directions` of reading are complex."""
     places, sweep = _places_along(middles - middles.mean())
     places = 2 * (places - places.min()) / np.ptp(places) - 1
-    degree = 3 + round(sweep / 2)
+    degree = 3 + int(sweep)
     values = np.stack([middles, thicknesses], -1)
     series = np.linalg.lstsq(chebyshev.chebvander(places, degree), values, rcond=1e-3)[0]
     slope = chebyshev.chebder(series[:, 0])

@@ -11,6 +11,7 @@ import numpy as np
 from keras_textdet.arrays import Array
 from keras_textdet.errors import ModelError
 from keras_textdet.layers.nesting import named_weights
+from keras_textdet.media.saving import whole_file
 from keras_textdet.models import TextModel
 from keras_textdet.training import distribution
 from keras_textdet.training.callbacks.schedule import Schedule
@@ -70,6 +71,9 @@ class Checkpoint(keras.callbacks.Callback):
         if "val_f" in logs:
             self._save()
 
+    def on_train_end(self, logs: Any = None) -> None:
+        self.folder.release()
+
     def _read(self) -> dict[str, Array]:
         with self.folder.checkpoint.open("rb") as file:
             try:
@@ -95,7 +99,7 @@ class Checkpoint(keras.callbacks.Callback):
             return
         start = time.monotonic()
         variables = _weights(self.model) | _slots(self.model.optimizer)
-        with self.folder.replacing(self.folder.checkpoint) as path:
+        with whole_file(self.folder.checkpoint) as path:
             np.savez(
                 path,
                 step=self.schedule.step,

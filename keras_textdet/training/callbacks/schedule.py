@@ -20,6 +20,18 @@ def warm_cosine(progress: float) -> float:
     return max(share, LEAST_RATE_SHARE)
 
 
+def stage_of_cosine(stage: int, stages: int) -> Decay:
+    """One cosine over several runs, from 1. Each warms up, since its optimiser starts anew."""
+    if not 1 <= stage <= stages:
+        raise ValueError(f"stage must be from 1 to {stages}; received {stage}")
+
+    def decay(progress: float) -> float:
+        falling = (1 + math.cos(math.pi * (stage - 1 + progress) / stages)) / 2
+        return max(falling * min(progress / WARM_UP_SHARE, 1), LEAST_RATE_SHARE)
+
+    return decay
+
+
 def tenth_each_third(progress: float) -> float:
     """The schedule of both papers."""
     return 0.1 ** min(math.floor(3 * progress), 2)

@@ -9,6 +9,7 @@ import keras
 
 from keras_textdet.datasets.labels import Dataset
 from keras_textdet.detector import Detector
+from keras_textdet.media.saving import whole_file
 from keras_textdet.models import TextModel
 from keras_textdet.training.callbacks.schedule import Schedule
 from keras_textdet.training.run_folder import RunFolder
@@ -53,6 +54,6 @@ class Validation(keras.callbacks.Callback):
         if self.start and self.start[1] > mean:
             model, mean = self.start
         if mean >= self.best_f:
-            with self.folder.replacing(self.folder.model) as path:
+            with whole_file(self.folder.model) as path:
                 model.save(path)
         self.done, self.best_f = due, max(mean, self.best_f)
