@@ -18,14 +18,14 @@ LEVELS = {BLUR: [0, 1, 2, 3], OCCLUSION: [0, 0.15, 0.3, 0.45], SCALE: [0.5, 0.7,
 LONGER_SIDE = 1280
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("dataset", help="a training half; its validation photos are used")
+parser.add_argument("dataset", help="a training split; its validation photos are used")
 parser.add_argument("models", nargs="+", help="MODEL, or LABEL=MODEL")
 parser.add_argument("--out", type=Path, default=Path("robustness.png"))
 args = parser.parse_args()
 
 
 def detect(detector, photo, kind, level, rng):
-    """One look, so that the network is measured and not the detector's choice of scale."""
+    """One pass, so that the network is measured and not the detector's choice of scale."""
     pixels = photo.pixels()
     if kind == OCCLUSION and level:
         pixels = occlude(pixels, [r for r in photo.regions if not r.ignored], level, rng)
