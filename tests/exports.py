@@ -15,6 +15,7 @@ from pictures import SIGN_WORDS, written
 from keras_textdet import Detector, create_model, models
 from keras_textdet.contract import Contract
 from keras_textdet.export import export_model
+from keras_textdet.heads import ribbon
 from keras_textdet.layers import conv_norm, normalised_pixels
 
 FOLDER = Path(tempfile.mkdtemp())
@@ -33,27 +34,28 @@ def tiny_backbone():
 
 
 def bars():
-    """A proposals model whose maps are known: dark cells are the core of text 30 pixels high."""
+    """A ribbon model whose maps are known: dark cells are the core of text 30 pixels high."""
     pixels = keras.Input((None, None, 3), name="pixels")
 
-    def constant(name, channels, weight, bias, activation=None):
+    def constant(name, channels):
+        is_score = name.endswith("score")
+        weight, bias = (-0.002, 12.0) if is_score else (1e-7, np.log(15) * ("distances" in name))
         fills = {
             "kernel_initializer": keras.initializers.Constant(weight),
-            "bias_initializer": keras.initializers.Constant(bias),
+            "bias_initializer": keras.initializers.Constant(float(bias)),
         }
+        activation = "sigmoid" if is_score else None
         return layers.Conv2D(channels, 4, 4, activation=activation, name=name, **fills)(pixels)
 
-    maps = {
-        "score": constant("score", 1, -0.002, 12.0, "sigmoid"),
-        "vertical": constant("vertical", 2, 1e-6, float(np.log(15))),
-    }
-    return models.TextModel(pixels, maps, Contract("proposals", 4))
+    maps = {name: constant(name, count) for name, count in ({"score": 1} | ribbon.CHANNELS).items()}
+    return models.TextModel(pixels, maps, Contract("ribbon", 4))
 
 
 BUILDERS = {
     "edge": lambda: create_model("edge"),
     "afctpn": lambda: models.afctpn(tiny_backbone(), 2, widths=(4, 4, 4, 4), upright=True),
     "frb": lambda: models.frb(2, head="quad"),
+    "ribbon": lambda: models.edge(tiny_backbone(), (4, 4, 4), head="ribbon"),
     "bars": bars,
 }
 

@@ -57,7 +57,7 @@ def test_an_export_finds_what_its_model_does(to, precision, iou, expected):
         onnx.checker.check_model(report.path, full_check=True)
 
 
-@pytest.mark.parametrize("name", ["afctpn", "frb"])
+@pytest.mark.parametrize("name", ["afctpn", "frb", "ribbon"])
 @pytest.mark.parametrize(("to", "precision"), [("onnx", "fp32"), ("tflite", "int8")])
 def test_every_architecture_exports_with_free_sides(name, to, precision):
     pixels = random_pixels(96, 160)
@@ -66,7 +66,7 @@ def test_every_architecture_exports_with_free_sides(name, to, precision):
         np.testing.assert_allclose(maps[key], values[0], atol=1e-4 if to == "onnx" else 0.05)
 
 
-@pytest.mark.parametrize("name", ["edge", "afctpn", "frb"])
+@pytest.mark.parametrize("name", ["edge", "afctpn", "frb", "ribbon"])
 def test_int8_tflite_has_only_integers_and_built_in_ops(name):
     path = exported(name, "tflite", "int8").path
     interpreter = Interpreter(str(path))

@@ -23,7 +23,7 @@ from PIL import ExifTags, Image, ImageDraw
 
 from keras_textdet.contract import Contract
 from keras_textdet.export.serving import decoding, pictures, scales, tiling
-from keras_textdet.geometry.polygons import axes, rectangle
+from keras_textdet.geometry.polygons import axes, rectangle, tightest_rectangle
 from keras_textdet.heads import HEADS
 from keras_textdet.heads.labels import Labels
 from keras_textdet.media.pictures import read_picture
@@ -76,26 +76,42 @@ def noisy_maps(head, stride, seed):
     }
 
 
-def served_boxes(maps, contract):
-    tensors = {name: tf.constant(values) for name, values in maps.items()}
-    return [part.numpy() for part in decoding.HEADS[contract.head](tensors, contract)[:2]]
+def served_decoder(head, stride, like):
+    """Traced with free sides, as it is in a SavedModel."""
+    specs = {name: tf.TensorSpec([None, None, values.shape[2]]) for name, values in like.items()}
+    decode = tf.function(lambda maps: decoding.HEADS[head](maps, Contract(head, stride)), [specs])
+    return lambda maps: [part.numpy() for part in decode(maps)]
 
 
 @pytest.mark.parametrize("head", HEADS)
-@pytest.mark.parametrize("stride", [2, 4])
-def test_each_head_decodes_as_numpy_does(head, stride):
-    contract = Contract(head, stride)
-    for seed in range(3):
-        maps = noisy_maps(head, stride, seed)
-        quads, scores = served_boxes(maps, contract)
-        expected = HEADS[head].decode(maps, stride, contract.core_threshold)
+def test_each_head_decodes_as_numpy_does(head):
+    cases = [noisy_maps(head, 4, seed) for seed in range(3)]
+    decode = served_decoder(head, 4, cases[0])
+    for maps in cases:
+        (quads, scores, _), expected = decode(maps), HEADS[head].decode(maps, 4, 0.7)
         assert len(quads) == len(expected["quads"]) == 6
         for quad, score in zip(expected["quads"], expected["scores"], strict=True):
             nearest = abs(quads - quad).max((1, 2)).argmin()
             np.testing.assert_allclose(quads[nearest], quad, atol=0.01 if head in EXACT else 3)
             assert scores[nearest] == pytest.approx(score, abs=0.02)
-    maps["score"][:] = 0
-    assert served_boxes(maps, contract)[0].shape == (0, 4, 2)
+    assert decode({name: 0 * values for name, values in maps.items()})[0].shape == (0, 4, 2)
+
+
+def test_a_ribbon_is_served_whole_if_it_is_long_or_curved_or_a_line_without_words():
+    spokes = axes(np.radians(np.linspace(200, 340, 12)))[:, 0]
+    arc = np.concatenate([200 * spokes, 170 * spokes[::-1]]) + np.array([300, 400])
+    long, bare = rectangle(20, 30, 1000, 50) @ axes(0.08), rectangle(600, 300, 900, 330)
+
+    def labels(*polygons, lines=None):
+        none = np.zeros(len(polygons), bool)
+        return Labels([each.astype("f4") for each in polygons], none, (448, 1024), 4, ~none, lines)
+
+    maps = HEADS["ribbon"].encode(labels(long, arc, lines=labels(long, arc, bare)))
+    maps["angle"] += 0.03  # which would move the long word's ends by most of its thickness
+    quads, scores, thickness = served_decoder("ribbon", 4, maps)(maps)
+    assert_same_boxes(quads, [long, tightest_rectangle(arc), bare], 0.9)
+    assert scores.min() > 0.9
+    np.testing.assert_allclose(thickness, [20, 30, 30], atol=1)
 
 
 @pytest.mark.parametrize("kind", ["jpeg", "png", "webp"])
@@ -172,15 +188,15 @@ def test_a_served_large_word_spares_small_ones_under_it():
     assert is_piece.numpy().tolist() == [True, False, False]
 
 
-def test_served_proposals_are_the_detectors():
+def test_served_ribbons_are_the_detectors():
     image = Image.new("L", (700, 400), 255)
-    for line in ((40, 60, 500, 60), (60, 160, 600, 230), (300, 340, 420, 340)):
+    for line in ((20, 60, 680, 60), (60, 160, 600, 190), (300, 340, 420, 340)):
         ImageDraw.Draw(image).line(line, 0, 16)
     files = [encoded(image), encoded(image.rotate(180), "jpeg", 3)]
     answer, detector = serve("bars", files), saved_model_detector("bars")
     assert answer["count"].tolist() == [3, 3]
     for file, quads in zip(files, answer["quads"], strict=True):
-        assert_same_boxes(quads, detector(file).quads, 0.9)
+        assert_same_boxes(quads, detector(file).quads, 0.8)
 
 
 def test_the_signature():

@@ -26,7 +26,7 @@ def has_gpu():
         return False
 
 
-@pytest.mark.parametrize("name", ["edge", "afctpn", "frb"])
+@pytest.mark.parametrize("name", ["edge", "afctpn", "frb", "ribbon"])
 @pytest.mark.parametrize("precision", ["fp32", "fp16", "int8"])
 def test_every_architecture_builds(name, precision):
     report = exported(name, "tensorrt", precision)
