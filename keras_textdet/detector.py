@@ -1,23 +1,25 @@
 """The front door."""
 
 import os
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
 from contextlib import closing
 from functools import cached_property, lru_cache
+from itertools import chain, islice
 from typing import TYPE_CHECKING, Any
 
 import cv2
 
-from keras_textdet.arrays import Pixels
+from keras_textdet.arrays import Array, Pixels
 from keras_textdet.contract import Runtime
 from keras_textdet.detections import Detections
-from keras_textdet.inference.redaction import redact
+from keras_textdet.inference.redaction import redact, text_mask
 from keras_textdet.inference.scales import search
+from keras_textdet.inference.video.streaming import Sighting, detect_in_frames
 from keras_textdet.inference.workers import Workers
-from keras_textdet.media.addresses import is_live
 from keras_textdet.media.covering import Style
-from keras_textdet.media.pictures import PictureSource, open_picture
-from keras_textdet.media.video import Frame, VideoSource, read_frames
+from keras_textdet.media.frames import Frame
+from keras_textdet.media.pictures import Picture, PictureSource, open_picture
+from keras_textdet.media.video import VideoSource, read_frames
 from keras_textdet.runtimes import open_runtime
 from keras_textdet.zoo import CARDS, DEFAULT_MODEL
 
@@ -67,26 +69,39 @@ class Detector:
 
     def __call__(self, picture: PictureSource) -> Detections:
         """The text in a path, encoded bytes, a PIL image or an RGB array, in reading order."""
-        found = search(self._runtime, open_picture(picture), self.threshold, self.max_side)
-        return found.in_reading_order()
+        return self._detect(self._runtime, open_picture(picture))
 
     def stream(
-        self, video: VideoSource, *, workers: int | Workers = 1
+        self, video: VideoSource, *, workers: int = 1
     ) -> Generator[tuple[Frame, Detections], None, None]:
-        """Every frame of a file; from a camera's number or a stream's URL, always the newest.
+        """Every frame of a video that has an end; of a camera or a live stream, always the newest.
 
-        `workers` is how many of a file's frames to detect in at once. They still come in order.
+        The words have `track_ids`. `workers` is how many of a file's frames to detect in at once.
+        They still come in order.
         """
-        if not isinstance(workers, Workers):
-            workers = Workers(workers)
-        if is_live(video):  # frames that waited their turn would not be the newest
-            workers = Workers(1)
-        with closing(read_frames(video)) as frames:
-            yield from workers.map(lambda frame: (frame, self(frame)), frames)
+        pool = Workers(workers)
+        with closing(read_frames(video)) as frames, closing(self.watch(frames, pool)) as sightings:
+            yield from ((sighting.frame, sighting.found) for sighting in sightings)
+
+    def watch(self, frames: Iterator[Frame], workers: Workers) -> Generator[Sighting, None, None]:
+        """As `stream`, for a pipeline that reads the frames itself and needs their motion."""
+        for first in islice(frames, 1):
+            if first.is_live:  # frames that waited their turn would not be the newest
+                workers = Workers(1)
+            yield from detect_in_frames(
+                chain([first], frames), self._runtime, self._detect, workers
+            )
+
+    def text_mask(self, picture: PictureSource) -> Array:
+        """True at each pixel that `redact` covers."""
+        return text_mask(self._runtime, open_picture(picture), self.threshold, self.max_side)
 
     def redact(self, picture: PictureSource, style: Style = "black") -> Pixels:
         """A copy of the picture with its text, and whatever might be text, covered."""
         return redact(self._runtime, open_picture(picture), self.threshold, self.max_side, style)
+
+    def _detect(self, runtime: Runtime, picture: Picture) -> Detections:
+        return search(runtime, picture, self.threshold, self.max_side).in_reading_order()
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_runtime"}

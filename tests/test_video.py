@@ -5,11 +5,18 @@ import socket
 import subprocess
 import time
 from contextlib import closing, contextmanager
+from fractions import Fraction
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from itertools import islice
+from threading import Thread
 
+import av
 import numpy as np
 import pytest
-from pictures import TEXTDET, assert_same_boxes, contents, quads_of, records, textdet
+from pictures import TEXTDET, assert_same_boxes, contents, quads_of, records, run_batch, textdet
 
+from keras_textdet.batch import Options
 from keras_textdet.errors import PictureError
 from keras_textdet.media.addresses import public_name
 from keras_textdet.media.video import read_frames
@@ -82,13 +89,99 @@ def test_the_command_draws_and_redacts_a_video(clip, sign):
     assert (len(redacted), np.max(redacted) < 25) == (12, True)
 
 
+def copied(detector, path, purpose, **options):
+    folder = path.parent / purpose
+    _, faults = run_batch(detector, path, folders={purpose: folder}, options=Options(**options))
+    assert faults == []
+    (copy,) = folder.iterdir()
+    return copy
+
+
 @needs_ffmpeg
-def test_a_video_cut_short_is_reported(clip):
-    ffmpeg("-stream_loop 20 -i clip.mp4 -c copy -movflags faststart long.mp4", clip.parent)
-    content = (clip.parent / "long.mp4").read_bytes()
-    clip.write_bytes(content[: len(content) // 2])
+def test_a_copy_is_h264_with_each_frames_time_and_the_pixel_aspect(detector, clip):
+    uneven = "setpts=(N+7*gte(N\\,6))/10/TB,setsar=4/3,scale=479:319,setsar=4/3"
+    ffmpeg(f"-i clip.mp4 -vf {uneven} -vsync vfr -c:v ffv1 uneven.mkv", clip.parent)
+    for purpose in ("draw", "redact"):
+        with av.open(str(copied(detector, clip.parent / "uneven.mkv", purpose))) as file:
+            video = file.streams.video[0]
+            assert (video.codec_context.name, video.codec_context.pix_fmt) == ("h264", "yuv420p")
+            assert video.sample_aspect_ratio == Fraction(4, 3)
+            times = [frame.time for frame in file.decode(video)]
+        np.testing.assert_allclose(times, np.r_[0:6, 13:19] / 10, atol=1e-3)
+
+
+@needs_ffmpeg
+def test_a_drawing_keeps_the_sound_and_a_redaction_keeps_only_what_is_asked(detector, clip):
+    (clip.parent / "a.srt").write_text("1\n00:00:00,000 --> 00:00:01,000\nsecret\n")
+    (clip.parent / "a.txt").write_text(
+        ";FFMETADATA1\ntitle=secret\n[CHAPTER]\nTIMEBASE=1/10\nSTART=0\nEND=9\ntitle=secret\n"
+    )
+    sources = "-i clip.mp4 -f lavfi -i sine=440:d=1.2,adelay=500 -i a.srt -i a.txt"
+    ffmpeg(f"{sources} -map_metadata 3 -c:v copy -c:a flac rich.mkv", clip.parent)
+    rich = clip.parent / "rich.mkv"
+
+    def sound_starts(path):
+        with av.open(str(path)) as file:
+            assert [stream.type for stream in file.streams] == ["video", "audio"]
+            return next(
+                part.time for part in file.decode(audio=0) if part.to_ndarray().max() > 0.05
+            )
+
+    assert sound_starts(copied(detector, rich, "draw")) == pytest.approx(0.5, abs=0.05)
+    with av.open(str(silent := copied(detector, rich, "redact"))) as file:
+        assert [stream.type for stream in file.streams] == ["video"]
+    silent.unlink()
+    heard = copied(detector, rich, "redact", keep_audio=True)
+    assert sound_starts(heard) == pytest.approx(0.5, abs=0.05)
+    assert (b"secret" in rich.read_bytes(), b"secret" in heard.read_bytes()) == (True, False)
+
+
+@needs_ffmpeg
+@pytest.mark.parametrize("kind", ["mp4 -movflags faststart", "matroska", "avi"])
+@pytest.mark.parametrize("share", [0.5, 0.88])
+def test_a_video_cut_short_is_reported(tmp_path, kind, share):
+    ffmpeg(f"-f lavfi -i testsrc=d=40:s=64x64 -c:v libx264 -f {kind} long", tmp_path)
+    content = (tmp_path / "long").read_bytes()
+    end = content.rindex(b"idx1") if kind == "avi" else len(content)  # its index is no picture
+    (tmp_path / "long").write_bytes(content[: int(share * end)])
     with pytest.raises(PictureError, match="ends at"):
-        list(read_frames(clip))
+        list(read_frames(tmp_path / "long"))
+
+
+@needs_ffmpeg
+@pytest.mark.parametrize(
+    ("options", "frames"),
+    [
+        ("-ss 0.6 -i clip.mp4 -c copy trimmed.mp4", 6),
+        ("-i clip.mp4 -f lavfi -i sine=d=5 -c:v copy -c:a flac longer-sound.mkv", 12),
+        ("-i clip.mp4 -c copy broadcast.ts", 12),
+        ("-i clip.mp4 -c copy camcorder.m2ts", 12),
+    ],
+)
+def test_whole_videos_are_not_reported(detector, clip, options, frames):
+    ffmpeg(options, clip.parent)
+    found, faults = run_batch(detector, clip.parent / options.split()[-1])
+    assert (len(found), faults, found[0]["time"]) == (frames, [], 0)
+
+
+@needs_ffmpeg
+def test_typescript_in_a_folder_is_not_taken_for_video(detector, clip):
+    (clip.parent / "index.ts").write_text("export const answer = 42;\n")
+    found, faults = run_batch(detector, clip.parent)
+    assert (len(found), faults) == (13, [])
+
+
+@needs_ffmpeg
+@pytest.mark.parametrize("options", ["-movflags faststart -f mp4 film.m4v", "film.m3u8"])
+def test_a_url_of_a_video_with_an_end_gives_each_frame_once(clip, options):
+    ffmpeg(f"-i clip.mp4 -c copy {options}", clip.parent)
+    handler = partial(SimpleHTTPRequestHandler, directory=clip.parent)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        Thread(target=server.serve_forever, daemon=True).start()
+        frames = read_frames(f"http://127.0.0.1:{server.server_port}/{options.split()[-1]}")
+        indices = [frame.index for frame in islice(frames, 30)]
+        server.shutdown()
+    assert indices == list(range(12))
 
 
 @pytest.mark.parametrize(
@@ -188,6 +281,22 @@ def test_a_recording_is_named_by_its_start_and_survives_being_stopped(rtsp, tmp_
     log, recording = contents(out)
     assert re.fullmatch(r"stream-1-\d{4}-\d\d-\d\d-\d{6}\.mp4", recording)
     assert len(list(read_frames(out / recording))) >= len((out / log).read_text().splitlines()) > 0
+
+
+@needs_ffmpeg
+@needs_server
+def test_two_streams_are_recorded_side_by_side_and_play_after_a_kill(rtsp, tmp_path, sign):
+    url, publishing = rtsp
+    command = [*TEXTDET, "detect", url, url, "--redact", tmp_path / "out"]
+    with publishing(), running(command, stdout=subprocess.PIPE) as process:
+        assert any(json.loads(line)["time"] > 7 for line in process.stdout)
+    recordings = sorted((tmp_path / "out").glob("stream-*.mp4"))
+    assert len(recordings) == 2
+    x, y = sign[1][0].mean(0).astype(int)
+    for recording in recordings:
+        frames = list(read_frames(recording))
+        assert frames[-1].time > 2
+        assert max(frame.pixels[y, x - 30 : x + 30].max() for frame in frames) < 25
 
 
 @needs_ffmpeg

@@ -10,8 +10,10 @@ from keras_textdet.detections import Detections
 from keras_textdet.detector import Detector
 from keras_textdet.geometry.order import Order
 from keras_textdet.media.covering import Style
+from keras_textdet.media.frames import Frame
 from keras_textdet.media.pictures import Picture
 from keras_textdet.media.recognition import RapidRecogniser
+from keras_textdet.media.subtitles import SubtitleFormat
 
 Record = dict[str, Any]  # one JSON line
 
@@ -23,6 +25,8 @@ class Options:
     rtl: bool = False
     read: bool = False
     style: Style = "black"
+    keep_audio: bool = False
+    subtitles: SubtitleFormat | None = None
 
 
 class Analysis(NamedTuple):
@@ -41,29 +45,30 @@ class Analyst:
         options: Options,
         purposes: Collection[Purpose],
     ) -> None:
-        self._recogniser = RapidRecogniser(threads) if options.read else None
+        self.recogniser = RapidRecogniser(threads) if options.read or options.subtitles else None
         self.detector = make_detector(threads)
-        self._options, self._purposes = options, purposes
+        self.options, self._purposes = options, purposes
+        self.needs_pixels = "draw" in purposes or "crops" in purposes  # of every frame
 
     def analyse(self, source: str, picture: Picture, words: Detections) -> Analysis:
-        order, rtl = self._options.order, self._options.rtl
-        if self._options.lines:
+        order, rtl = self.options.order, self.options.rtl
+        if self.options.lines:
             found = words.lines(order, rtl=rtl)
         elif (order, rtl) != ("rows", False):
             found = words.in_reading_order(order, rtl=rtl)
         else:  # as the detector gave them
             found = words
-        if self._recogniser:
-            found = found.read(picture, self._recogniser)
+        if self.recogniser and not self.options.subtitles:  # which read a line only a few times
+            found = found.read(picture, self.recogniser)
         boxes = found.to_json()
-        if self._options.lines:
+        if self.options.lines:
             for box, members in zip(boxes, words.line_members(order, rtl=rtl), strict=True):
                 box["words"] = words[members].to_json()
 
         copies: dict[Purpose, Pixels] = {}
         if "draw" in self._purposes:
             copies["draw"] = found.draw(picture)
-        if "redact" in self._purposes:
-            copies["redact"] = self.detector.redact(picture, style=self._options.style)
+        if "redact" in self._purposes and not isinstance(picture, Frame):  # see `redacting`
+            copies["redact"] = self.detector.redact(picture, style=self.options.style)
         crops = found.crops(picture) if "crops" in self._purposes else []
         return Analysis({"source": source, **picture.describe(), "boxes": boxes}, copies, crops)

@@ -9,9 +9,17 @@ from pathlib import Path, PurePath
 from typing import Literal
 
 from keras_textdet.media.addresses import is_live, public_name
-from keras_textdet.media.files import is_document, is_pdf, is_picture, is_video, visible_files
+from keras_textdet.media.files import (
+    is_document,
+    is_pdf,
+    is_picture,
+    is_source_code,
+    is_video,
+    visible_files,
+)
 
 Kind = Literal["picture", "pdf", "video", "live", "empty folder"]
+STILL_KINDS = ("picture", "pdf")
 
 
 @dataclass(frozen=True)
@@ -87,5 +95,5 @@ def _media_files(folder: Path, skipped: list[Path]) -> Iterator[Path]:
     inside = [folder / other.relative_to(real) for other in skipped if real in other.parents]
     for path in visible_files(folder):
         is_media = is_picture(path) or is_video(path) or is_document(path)
-        if is_media and not any(map(path.is_relative_to, inside)):
+        if is_media and not is_source_code(path) and not any(map(path.is_relative_to, inside)):
             yield path

@@ -4,21 +4,24 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Se
 from contextlib import ExitStack, closing
 from itertools import chain, groupby
 from pathlib import Path
+from threading import Event
 from typing import Any, NamedTuple, TypeVar
 
 from keras_textdet.batch.analysis import Analysis, Analyst, Options, Record
-from keras_textdet.batch.inputs import Input, expand
+from keras_textdet.batch.inputs import STILL_KINDS, Input, expand
+from keras_textdet.batch.lanes import side_by_side
 from keras_textdet.batch.outputs import Outputs, Purpose
 from keras_textdet.batch.results import Results
+from keras_textdet.batch.videos import video_records
 from keras_textdet.detections import Detections
 from keras_textdet.detector import Detector, default_threads
 from keras_textdet.errors import OutputError, PictureError, TextDetError
 from keras_textdet.inference.workers import Workers
+from keras_textdet.media.frames import Frame
 from keras_textdet.media.pdf_writing import PackedPage, pack_page, writing_pdf
 from keras_textdet.media.pictures import Picture, read_pages
 from keras_textdet.media.saving import locked
-from keras_textdet.media.video import Frame
-from keras_textdet.media.writing import VideoWriter, write_picture, writing_video
+from keras_textdet.media.writing import write_picture
 
 Fault = TextDetError | OSError
 Outcome = Record | Fault
@@ -57,8 +60,9 @@ class Batch:
         kinds = [item.kind for item in self.inputs]
         threads = threads or default_threads()
         workers = 1 if kinds == ["picture"] or "live" in kinds else threads
-        self._workers = Workers(workers)
-        self._analyst = Analyst(make_detector, threads // workers, options or Options(), folders)
+        self._workers, self._stop = Workers(workers), Event()
+        threads = max(1, threads // max(workers, kinds.count("live")))
+        self._analyst = Analyst(make_detector, threads, options or Options(), folders)
 
     def __enter__(self) -> "Batch":
         places = [(folder, True) for folder in self._outputs.folders.values()]
@@ -92,7 +96,15 @@ class Batch:
             yield outcome
 
     def _outcomes(self) -> Generator[Outcome, None, None]:
-        for is_still, items in groupby(self.inputs, lambda item: item.kind in ("picture", "pdf")):
+        lanes = [self._in_turn([item]) for item in self.inputs if item.kind == "live"]
+        files = self._in_turn([item for item in self.inputs if item.kind != "live"])
+        return side_by_side([files, *lanes], self._stop) if lanes else files
+
+    def _in_turn(self, inputs: Iterable[Input]) -> Generator[Outcome, None, None]:
+        for is_still, items in groupby(inputs, lambda item: item.kind in STILL_KINDS):
+            if is_still and self._analyst.options.subtitles:
+                yield from (PictureError(f"{item.name}: subtitles need a video") for item in items)
+                continue
             if is_still:
                 yield from self._stills(items)
                 continue
@@ -147,28 +159,11 @@ class Batch:
         self._outputs.remove_surplus(item)
 
     def _frames(self, item: Input) -> Generator[Record, None, None]:
-        def analyse(seen: tuple[Frame, Detections]) -> tuple[Frame, Analysis]:
-            frame, words = seen
-            return frame, self._analyse(item, frame, words, f"-frame{frame.index:04}")
+        def analyse(frame: Frame, words: Detections) -> Analysis:
+            return self._analyse(item, frame, words, f"-frame{frame.index:04}")
 
-        paths, is_live = self._outputs.claim_copies(item), item.kind == "live"
-        writers: dict[Purpose, VideoWriter] = {}
-        # A video that is cut short keeps the frames that it has, as does a stopped recording.
-        endings = BaseException if is_live else PictureError
-        with ExitStack() as videos:
-            stream = self._analyst.detector.stream(item.source, workers=self._workers)
-            try:
-                with closing(stream), closing(self._workers.map(analyse, stream)) as done:
-                    for frame, analysis in done:
-                        for purpose, pixels in analysis.copies.items():
-                            if purpose not in writers:
-                                video = writing_video(paths[purpose], frame)
-                                writers[purpose] = videos.enter_context(video)
-                            writers[purpose].write(pixels, frame.time if is_live else None)
-                        yield analysis.record
-            except endings:
-                videos.close()
-                raise
+        paths = self._outputs.claim_copies(item)
+        yield from video_records(item, paths, self._analyst, analyse, self._workers, self._stop)
         self._outputs.remove_surplus(item)
 
     def _analyse(self, item: Input, picture: Picture, words: Detections, part: str) -> Analysis:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from keras_textdet.cli.console import complain, silence_native_libraries
+from keras_textdet.cli.console import DiscreetGroup, complain, silence_native_libraries
 from keras_textdet.cli.detect import detect
 from keras_textdet.cli.evaluate import evaluate
 from keras_textdet.cli.export import export
@@ -16,6 +16,7 @@ from keras_textdet.cli.train import train
 from keras_textdet.errors import TextDetError
 
 app = typer.Typer(
+    cls=DiscreetGroup,
     help="Find the text in photos and video.",
     no_args_is_help=True,
     add_completion=False,

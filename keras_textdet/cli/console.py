@@ -1,11 +1,14 @@
 """Standard error: faults and progress. Standard output holds results alone."""
 
 import os
+import re
 import sys
 import warnings
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
+
+from typer.core import TyperGroup
 
 from keras_textdet.media.addresses import public_name
 
@@ -21,10 +24,23 @@ def complain(fault: Exception) -> None:
 def _without_passwords(message: str) -> str:
     """A URL may be given where any path is expected, and messages quote paths."""
     for argument in sys.argv[1:]:
-        typed = argument.partition("=")[2] if argument.startswith("--") else argument
+        typed = re.sub(r"^--([\w-]+=)?", "", argument)
         if (safe := public_name(typed)) != typed:
-            message = message.replace(typed, safe).replace(str(Path(typed)), safe)
+            for quoted in (typed, str(Path(typed)), repr(typed)[1:-1]):
+                message = message.replace(quoted, safe)
     return message
+
+
+class DiscreetGroup(TyperGroup):
+    """Usage errors quote what was typed, and Typer prints them itself."""
+
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            return super().invoke(ctx)
+        except Exception as fault:  # Typer does not export the class of its usage errors
+            if hasattr(fault, "message"):
+                fault.message = _without_passwords(fault.message)
+            raise
 
 
 def with_progress(items: Iterable[Item], total: int | None, action: str) -> Iterator[Item]:

@@ -1,6 +1,7 @@
 """`textdet detect`."""
 
 import json
+import os
 import signal
 import sys
 from pathlib import Path
@@ -42,7 +43,7 @@ def detect(
     ] = False,
     form: Annotated[
         ResultFormat,
-        typer.Option("--format", help="JSON lines, or labels to correct and train on."),
+        typer.Option("--format", help="JSON lines, labels to correct, or a video's subtitles."),
     ] = "jsonl",
     out: Annotated[
         Path | None, typer.Option(help="Save the results in this file or folder, and print none.")
@@ -56,18 +57,24 @@ def detect(
     style: Annotated[
         Style | None, typer.Option(help="How --redact covers text.", show_default="black")
     ] = None,
+    keep_audio: Annotated[
+        bool, typer.Option("--keep-audio", help="Keep the sound in a redacted video.")
+    ] = False,
 ) -> None:
     """Find text, and print a line of JSON for each picture, page or frame."""
-    if form != "jsonl" and not out:
+    subtitles = form if form in ("srt", "vtt") else None
+    if subtitles and not out and (sources[1:] or os.path.isdir(sources[0])):
+        raise typer.BadParameter(f"--format {form} needs --out for more than one video")
+    if form != "jsonl" and not (out or subtitles):
         raise typer.BadParameter(f"--format {form} needs --out, such as the photos' own folder")
-    if style and not redact:
-        raise typer.BadParameter("--style needs --redact")
+    if (style or keep_audio) and not redact:
+        raise typer.BadParameter(f"{'--style' if style else '--keep-audio'} needs --redact")
     folders: dict[Purpose, Path | None] = {"draw": draw, "redact": redact, "crops": crops}
     batch = Batch(
         sources,
         lambda threads: Detector(model, threshold=threshold, max_side=max_side, threads=threads),
         threads=threads,
-        options=Options(lines, order, rtl, read, style or "black"),
+        options=Options(lines, order, rtl, read, style or "black", keep_audio, subtitles),
         folders={purpose: folder for purpose, folder in folders.items() if folder},
         results=Results(out, form) if out else None,
         overwrite=overwrite,
@@ -81,6 +88,8 @@ def detect(
             if isinstance(outcome, Exception):
                 complain(outcome)
                 failed = True
+            elif subtitles and not out:
+                sys.stdout.buffer.write(outcome["subtitles"].encode())
             elif not out:
                 print(json.dumps(outcome), flush=True)
     raise typer.Exit(int(failed))

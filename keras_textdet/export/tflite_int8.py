@@ -61,7 +61,7 @@ def _features(
         yield from ((index, interpreter.get_tensor(index)) for index in tensors)
 
 
-def _take_unsigned_pixels(model: schema.ModelT) -> None:
+def _take_unsigned_pixels(model: Any) -> None:
     """Puts a uint8 tensor, and a QUANTIZE, in front of the int8 input."""
     (graph,), (signature,) = model.subgraphs, model.signatureDefs
     pixels = copy.deepcopy(graph.tensors[graph.inputs[0]])

@@ -20,9 +20,9 @@ class Workers:
         self._count, self._pool = count, ThreadPoolExecutor(count)
 
     def map(
-        self, work: Callable[[Item], Result], items: Iterable[Item]
+        self, work: Callable[[Item], Result], items: Iterable[Item], ahead: int = 0
     ) -> Generator[Result, None, None]:
-        """In order, a few items ahead. A fault in `items` follows the results before it."""
+        """In order, at least a few items `ahead`. A fault in `items` follows earlier results."""
         if self._count == 1:
             yield from map(work, items)
             return
@@ -37,7 +37,7 @@ class Workers:
                 except PictureError as error:
                     fault = error
                     break
-                if len(pending) >= 2 * self._count:
+                if len(pending) >= max(2 * self._count, ahead):
                     yield _first(pending)
             while pending:
                 yield _first(pending)

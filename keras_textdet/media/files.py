@@ -3,17 +3,29 @@
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 PICTURE_SUFFIXES = frozenset(
     ".avif .bmp .gif .heic .heif .jfif .jp2 .jpeg .jpg .pbm .pgm .png .ppm .tif .tiff .webp".split()
 )
-VIDEO_SUFFIXES = frozenset(".3gp .avi .flv .m4v .mkv .mov .mp4 .mpeg .mpg .mts .webm .wmv".split())
-_PDF_HEADER_BYTES = 1024
+VIDEO_SUFFIXES = frozenset(
+    ".3gp .avi .flv .m2ts .m4v .mkv .mov .mp4 .mpeg .mpg .mts .mxf .ogv .ts .vob .webm .wmv".split()
+)
+_HEADER_BYTES = 1024
 
 
 def is_video(path: Path) -> bool:
     return path.suffix.lower() in VIDEO_SUFFIXES
+
+
+def is_source_code(path: Path) -> bool:
+    """TypeScript shares its extensions with transport streams, which soon have a zero byte."""
+    if path.suffix.lower() not in (".ts", ".mts") or not path.is_file():
+        return False
+    with suppress(OSError), path.open("rb") as file:
+        return b"\0" not in file.read(_HEADER_BYTES)
+    return False
 
 
 def is_picture(path: Path) -> bool:
@@ -30,9 +42,9 @@ def is_pdf(source: Path | bytes) -> bool:
         if not source.is_file():  # what is read from a pipe cannot be read again
             return False
         with source.open("rb") as file:
-            source = file.read(_PDF_HEADER_BYTES)
+            source = file.read(_HEADER_BYTES)
     # Text may come before the header. A picture that only mentions one has a zero byte first.
-    before, header, _ = source[:_PDF_HEADER_BYTES].partition(b"%PDF-")
+    before, header, _ = source[:_HEADER_BYTES].partition(b"%PDF-")
     return bool(header) and b"\0" not in before
 
 

@@ -21,7 +21,7 @@ def whole_file(path: Path, sync: bool = True) -> Iterator[Path]:
         return
     target = path.resolve()  # through a link, so that the link survives
     partial = _beside(target, "partial", path.suffix)
-    with _blaming(path, partial):
+    with blaming(path, partial):
         target.parent.mkdir(parents=True, exist_ok=True)
         partial.unlink(missing_ok=True)  # left by a run that was killed
         try:
@@ -69,7 +69,7 @@ def locked(path: Path, is_folder: bool = True) -> Iterator[None]:
     marker = target / ".textdet.lock" if is_folder else _beside(target, "textdet", ".lock")
     new_folders = [folder for folder in marker.parents if not folder.exists()]
     lock = filelock.FileLock(marker)
-    with _blaming(path, marker):
+    with blaming(path, marker):
         marker.parent.mkdir(parents=True, exist_ok=True)
         try:
             lock.acquire(blocking=False)
@@ -100,7 +100,7 @@ def _is_device(path: Path) -> bool:
 
 
 @contextmanager
-def _blaming(path: Path, hidden: Path) -> Iterator[None]:
+def blaming(path: Path, hidden: Path) -> Iterator[None]:
     """A full disk's error names no file, and a hidden file's name would mean nothing."""
     try:
         yield

@@ -1,144 +1,138 @@
-"""Frames from files, cameras and streams, and frames back into a file."""
+"""Frames from files, cameras and streams."""
 
 import atexit
 import logging
 import os
-import re
 import time
-from collections.abc import Generator, Iterator
-from contextlib import closing
+from collections import deque
+from collections.abc import Callable, Generator
+from contextlib import closing, suppress
 from itertools import count
-from pathlib import Path
 from threading import Condition, Event, Thread
+from typing import Protocol
 
 import cv2
 
-from keras_textdet.arrays import Pixels
 from keras_textdet.errors import PictureError
-from keras_textdet.media.addresses import is_camera, is_live, public_name, refuse_without_scheme
-from keras_textdet.media.pictures import Picture
+from keras_textdet.media.addresses import is_camera, is_url, public_name, refuse_without_scheme
+from keras_textdet.media.frames import Frame, Sound, plausible_rate
 
 VideoSource = str | os.PathLike | int
-TIMEOUT_MILLISECONDS = 5000
 RECONNECT_SECONDS = 0.5
-USUAL_FRAME_RATE = 25.0
+MOST_SOUNDS_WAITING = 1000  # about 20 seconds
 
 log = logging.getLogger(__name__)
 
 
-class Frame(Picture):
-    """`index` counts from 0 and `time` is in seconds; a live source's dropped frames count too."""
+class _Connection(Protocol):
+    is_live: bool
 
-    def __init__(self, bgr: Pixels, index: int, time: float, rate: float) -> None:
-        super().__init__(cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB))
-        self.index, self.time, self.rate = index, time, rate
-
-    def describe(self) -> dict[str, float]:
-        return {"frame": self.index, "time": round(self.time, 3), **super().describe()}
+    def frames(self) -> Generator[Frame, None, None]: ...
+    def close(self) -> None: ...
 
 
-def read_frames(source: VideoSource) -> Generator[Frame, None, None]:
+def read_frames(
+    source: VideoSource, with_sound: bool = False, stop: Event | None = None
+) -> Generator[Frame, None, None]:
+    """Every frame of a video that has an end. Of any other, always the newest, until `stop`."""
     refuse_without_scheme(source)
-    if not is_live(source):
-        yield from _file_frames(Path(str(source)))
-        return
-    if re.match(
-        r"file:|https?://[^?]*\.(jpe?g|png|webp|mp4|mov|mkv|webm)(\?|$)", str(source), re.I
-    ):
+    if str(source).lower().startswith("file:/"):
         raise PictureError(f"{public_name(source)}: a file, not a stream; give its path on disk")
-    with closing(_LiveSource(source)) as live:
-        while True:
-            yield live.newest()
+    if not (is_camera(source) or is_url(source) or os.path.isfile(source)):
+        raise PictureError(f"{source}: No such file or directory")
 
-
-def count_frames(path: Path) -> int:
-    """As many as a file's index lists: none, if it does not open."""
-    capture = _open(path.absolute())
-    try:
-        return int(capture.get(cv2.CAP_PROP_FRAME_COUNT)) if capture.isOpened() else 0
-    finally:
-        capture.release()
-
-
-def _open(source: VideoSource) -> cv2.VideoCapture:
-    # FFmpeg's and OpenCV's own messages quote the URL, password and all.
-    os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
-    level = cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
-    try:
+    def connect() -> _Connection:
         if is_camera(source):
-            return cv2.VideoCapture(source if isinstance(source, int) else str(source))
-        timeouts = [cv2.CAP_PROP_OPEN_TIMEOUT_MSEC, TIMEOUT_MILLISECONDS]
-        timeouts += [cv2.CAP_PROP_READ_TIMEOUT_MSEC, TIMEOUT_MILLISECONDS]
-        return cv2.VideoCapture(str(source), cv2.CAP_FFMPEG, timeouts)
-    finally:
-        cv2.utils.logging.setLogLevel(level)
+            return _Camera(source)
+        from keras_textdet.media.video_decoding import Decoder  # PyAV would slow every start
+
+        return Decoder(str(source), with_sound)
+
+    first = connect()
+    if not first.is_live:
+        with closing(first):
+            yield from first.frames()
+        return
+    with closing(_LiveSource(first, connect, public_name(source))) as live:
+        while not (stop and stop.is_set()):
+            if frame := live.newest():
+                yield frame
 
 
-def _frame_rate(capture: cv2.VideoCapture) -> float:
-    rate = capture.get(cv2.CAP_PROP_FPS)
-    return rate if 0 < rate <= 1000 else USUAL_FRAME_RATE
+class _Camera:
+    is_live = True
 
+    def __init__(self, source: VideoSource) -> None:
+        self._capture = cv2.VideoCapture(source if isinstance(source, int) else str(source))
+        if not self._capture.isOpened():
+            raise PictureError(f"{source}: cannot open this camera or stream")
 
-def _file_frames(path: Path) -> Iterator[Frame]:
-    if not path.is_file():
-        raise PictureError(f"{path}: No such file or directory")
-    capture = _open(path.absolute())
-    try:
-        rate, seconds = _frame_rate(capture), 0.0
-        duration = capture.get(cv2.CAP_PROP_FRAME_COUNT) / rate
+    def frames(self) -> Generator[Frame, None, None]:
+        rate, start = plausible_rate(self._capture.get(cv2.CAP_PROP_FPS)), time.monotonic()
         for index in count():
-            read, bgr = capture.read()
-            if not read:
-                break
-            seconds = capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
-            yield Frame(bgr, index, seconds, rate)
-    finally:
-        capture.release()
-    if not index:
-        raise PictureError(f"{path}: not a video, or an empty or damaged one")
-    # Some containers only estimate their length, so a small shortfall means nothing.
-    if seconds + 1 / rate < 0.9 * duration - 1:
-        raise PictureError(f"{path}: the picture ends at {seconds:.1f} s of {duration:.1f} s")
+            is_read, bgr = self._capture.read()
+            if not is_read:
+                return
+            yield Frame(cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB), index, time.monotonic() - start, rate)
+
+    def close(self) -> None:
+        self._capture.release()
 
 
 class _LiveSource:
     """Reads on in the background, keeping only the newest frame, and reconnects when cut off."""
 
-    def __init__(self, source: VideoSource) -> None:
-        self._source, self._name = source, public_name(source)
-        self._capture = _open(source)
-        if not self._capture.isOpened():
-            raise PictureError(f"{self._name}: cannot open this camera or stream")
-        self._rate = _frame_rate(self._capture)
-        self._waiting: list[tuple[Pixels, int, float]] = []
+    def __init__(self, first: _Connection, connect: Callable[[], _Connection], name: str) -> None:
+        self._connect, self._name = connect, name
+        self._waiting: Frame | None = None
+        self._sounds: deque[Sound] = deque(maxlen=MOST_SOUNDS_WAITING)
         self._arrival, self._closed = Condition(), Event()
-        self._reader = Thread(target=self._read, daemon=True)
+        self._indices, self._end, self._last_arrival = count(), 0.0, 0.0
+        self._reader = Thread(target=self._read, args=(first,), daemon=True)
         self._reader.start()
         atexit.register(self.close)  # Python must not shut down under a thread inside FFmpeg
 
-    def newest(self) -> Frame:
+    def newest(self) -> Frame | None:
+        """With the sound of the frames that were dropped. None, if none comes for a moment."""
         with self._arrival:
-            self._arrival.wait_for(lambda: self._waiting)
-            latest = self._waiting.pop()
-        return Frame(*latest, self._rate)
+            self._arrival.wait_for(lambda: self._waiting, RECONNECT_SECONDS)
+            frame, self._waiting = self._waiting, None
+            if frame and frame.sound is not None:
+                frame.sound = list(self._sounds)
+                self._sounds.clear()
+        return frame
 
     def close(self) -> None:
         atexit.unregister(self.close)
         self._closed.set()
         self._reader.join()
 
-    def _read(self) -> None:
-        start, indices, connected = time.monotonic(), count(), True
-        while not self._closed.is_set():
-            was_connected, (connected, bgr) = connected, self._capture.read()
-            if connected:
-                with self._arrival:
-                    self._waiting = [(bgr, next(indices), time.monotonic() - start)]
-                    self._arrival.notify()
-                continue
-            if was_connected:
-                log.warning("%s: connection lost; reconnecting", self._name)
-            self._capture.release()
-            if not self._closed.wait(RECONNECT_SECONDS):
-                self._capture = _open(self._source)
-        self._capture.release()
+    def _read(self, first: _Connection) -> None:
+        connection: _Connection | None = first
+        while True:
+            if connection:
+                with closing(connection), suppress(PictureError):
+                    self._relay(connection)
+                if not self._closed.is_set():
+                    log.warning("%s: connection lost; reconnecting", self._name)
+            if self._closed.wait(RECONNECT_SECONDS):
+                return
+            connection = None
+            with suppress(PictureError):
+                connection = self._connect()
+
+    def _relay(self, connection: _Connection) -> None:
+        """Each connection counts its time from 0, so it is moved to follow the break before it."""
+        start = None
+        for frame in connection.frames():
+            if self._closed.is_set():
+                return
+            now = time.monotonic()
+            if start is None:
+                start = self._end + (now - self._last_arrival if self._last_arrival else 0)
+            frame.index, frame.time, frame.is_live = next(self._indices), start + frame.time, True
+            self._end, self._last_arrival = frame.time, now
+            with self._arrival:
+                self._sounds.extend(Sound(start + at, heard) for at, heard in frame.sound or ())
+                self._waiting = frame
+                self._arrival.notify()

@@ -1,0 +1,1 @@
+"""What carries over from frame to frame: still regions, tracks, redaction and subtitles."""
