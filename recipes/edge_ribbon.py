@@ -28,13 +28,15 @@ SETS: dict[str, tuple[Unit, float, tuple[float, float]]] = {
 }
 SCENES_WEIGHT = 0.4
 
-parser = recipe.options(__doc__, minutes=140, learning_rate=1.5e-3, crop_size=320, batch_size=12)
+parser = recipe.options(
+    __doc__, minutes=88, learning_rate=1.3e-3, crop_size=288, batch_size=12, validations=1
+)
 for name in SETS:
     parser.add_argument(f"--{name.replace('_', '-')}", type=Path, help="its training split")
 parser.add_argument("--backgrounds", type=Path, help="unlabelled photos to put behind scenes")
 parser.add_argument("--start", default="edge@1d9697f640ed", help="NAME@ID or a .keras file")
 parser.add_argument("--stage", type=int, default=1)
-parser.add_argument("--stages", type=int, default=6)
+parser.add_argument("--stages", type=int, default=1)
 args = parser.parse_args()
 
 splits = {
@@ -46,7 +48,7 @@ validation = [held_out for _, held_out in splits.values()]
 run = recipe.begin(args, validation, decay=stage_of_cosine(args.stage, args.stages))
 
 # A receipt may fill a small part of its scan, which the usual size would make unreadable.
-cache, scans = training.PhotoCache(gigabytes=14), training.PhotoCache(2200, gigabytes=7)
+cache, scans = training.PhotoCache(gigabytes=7), training.PhotoCache(2200, gigabytes=2)
 # The direction of reading is learned from rotated crops.
 rotating = training.Cropping(stretch=1.5, turned_share=0.22)
 miner = Detector("edge", threshold=0.5, max_side=cache.max_side)
