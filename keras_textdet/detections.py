@@ -159,8 +159,8 @@ class Detections:
         return Detections(np.array(quads), **columns)
 
     def draw(self, picture: PictureSource) -> Pixels:
-        """A copy of the picture with the polygons outlined."""
-        return outline(read_picture(picture), self.polygons)
+        """A copy of the picture with the polygons outlined, in a colour for each track."""
+        return outline(read_picture(picture), self.polygons, self.track_ids)
 
     def crops(self, picture: PictureSource, margin: float = MARGIN) -> list[Pixels]:
         """Each box cut out, upright and unbent, with a `margin` in shares of its thickness."""

@@ -12,7 +12,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pictures import SIGN_WORDS, assert_same_boxes, run_batch, textdet, written
 
+from keras_textdet import Detections
 from keras_textdet.batch import Options, Results
+from keras_textdet.geometry.polygons import rectangle
 from keras_textdet.inference.video.changes import changed_windows, thumbnail
 from keras_textdet.inference.video.cues import CueFinder
 from keras_textdet.inference.video.motion import View, find_motion
@@ -110,6 +112,14 @@ def test_a_cut_ends_tracks_and_so_does_another_word_in_the_same_place(detector):
         [0, 2],
         [3, 4],
     ]
+
+
+def test_each_track_is_drawn_in_a_colour_of_its_own():
+    boxes = [rectangle(10, top, 90, top + 10) for top in (10, 40, 70)]
+    found = Detections(boxes, [1, 1, 1], track_ids=[7, 8, 7])
+    first, second, third = np.split(found.draw(np.zeros((90, 100, 3), np.uint8)), 3)
+    assert (first == third).all()
+    assert abs(first.astype(int) - second).max() > 100
 
 
 @given(st.integers(-60, 60), st.integers(-30, 30))
