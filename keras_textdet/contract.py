@@ -7,7 +7,7 @@ from typing import Any, Literal, Protocol
 from keras_textdet.arrays import Maps, Pixels
 from keras_textdet.errors import ModelError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 SIDE_MULTIPLE = 32
 CONTRACT_FILE = "keras_textdet.json"  # the entry that holds it, in each kind of file
 
@@ -21,6 +21,7 @@ class Contract:
 
     Cells above `core_threshold` make boxes, and boxes from `threshold` up are reported.
     `frame` holds the longer and the shorter side that a large picture is first shrunk towards.
+    With `mosaic`, small and doubtful text is cut out and seen again at twice the scale.
     """
 
     head: str
@@ -29,6 +30,7 @@ class Contract:
     threshold: float = 0.85
     core_threshold: float = 0.7
     frame: tuple[int, int] = (1280, 720)
+    mosaic: bool = False
     format_version: int = FORMAT_VERSION
 
     @classmethod
@@ -39,6 +41,7 @@ class Contract:
                 f"up to {FORMAT_VERSION}; upgrade keras-textdet"
             )
         fields: dict[str, Any] = stored | {"frame": tuple(stored["frame"])}
+        fields["format_version"] = FORMAT_VERSION  # what an older one lacks has its default
         return cls(**fields)
 
     @classmethod

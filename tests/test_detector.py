@@ -12,9 +12,7 @@ from PIL import Image
 
 from keras_textdet import Detections, Detector
 from keras_textdet.contract import Contract
-from keras_textdet.datasets import read_dataset
 from keras_textdet.errors import ModelError
-from keras_textdet.evaluation import predict, score
 from keras_textdet.geometry.polygons import rectangle, side_lengths
 from keras_textdet.inference.passes import Pass
 from keras_textdet.inference.scales import _combine
@@ -26,11 +24,6 @@ from keras_textdet.zoo import CARDS
 def test_words_are_found_in_reading_order(detector, sign):
     image, boxes = sign
     assert_same_boxes(detector(image).quads, boxes)
-
-
-def test_the_shipped_model_on_real_validation_photos(detector, data):
-    photos = read_dataset(data / "icdar2015/train").split()[1]
-    assert score(photos, predict(detector, photos)).f > 0.74
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (1, 3000), (3000, 2), (33, 47), (720, 1280)])

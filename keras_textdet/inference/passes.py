@@ -1,6 +1,6 @@
 """One pass of the network over a picture, at one scale."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import cv2
 import numpy as np
@@ -19,10 +19,11 @@ ELONGATED = 1.5
 
 @dataclass(frozen=True)
 class Pass:
-    """What was found at one scale, in the picture's own pixels."""
+    """What was found at one scale, in the picture's own pixels, and the `maps` that it gave."""
 
     scale: float
     found: Detections
+    maps: Maps = field(default_factory=dict)
 
     @property
     def thicknesses(self) -> Array:
@@ -37,9 +38,8 @@ def run_pass(
     width, height = (max(1, round(side * scale)) for side in picture.size)
     pixels = picture.resized(width, height)
 
-    def find(rotated: bool) -> Detections:
-        seen = cv2.rotate(pixels, cv2.ROTATE_90_COUNTERCLOCKWISE) if rotated else pixels
-        found = decode(run_tiled(runtime, seen), runtime.contract, threshold)
+    def find(maps: Maps, rotated: bool) -> Detections:
+        found = decode(maps, runtime.contract, threshold)
         if rotated:
             found = _rotated_back(found, width)
         zoom = np.divide(picture.size, (width, height))
@@ -47,10 +47,25 @@ def run_pass(
         is_hint = found.scores >= min(threshold, HINT_THRESHOLD)
         return found[is_hint & (side_lengths(found.quads).min(1) * scale >= 2)]
 
-    found = find(rotated=False)
+    found = find(maps := run_tiled(runtime, pixels), rotated=False)
     if may_rotate and _is_mostly_sideways(found):
-        found = max(found, find(rotated=True), key=lambda f: (f.scores - threshold).clip(0).sum())
-    return Pass(scale, found)
+        sideways = run_tiled(runtime, cv2.rotate(pixels, cv2.ROTATE_90_COUNTERCLOCKWISE))
+        both = found, find(sideways, rotated=True)
+        found = max(both, key=lambda each: (each.scores - threshold).clip(0).sum())
+    return Pass(scale, found, maps)
+
+
+def text_scores(maps: Maps) -> Array:
+    """Each cell's chance of lying in the core of a word or a line."""
+    scores = maps["score"][..., 0]
+    return np.maximum(scores, maps["line_score"][..., 0]) if "line_score" in maps else scores
+
+
+def merged(found: Detections, more: Detections) -> Detections:
+    """The boxes of two passes, whose lines stay apart."""
+    if found.line_ids is not None and more.line_ids is not None:
+        more = replace(more, line_ids=more.line_ids + found.line_ids.max(initial=-1) + 1)
+    return found + more
 
 
 def decode(maps: Maps, contract: Contract, threshold: float) -> Detections:

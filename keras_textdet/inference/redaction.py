@@ -11,7 +11,7 @@ from keras_textdet.contract import Runtime, Size
 from keras_textdet.detections import Detections
 from keras_textdet.geometry.polygons import grow, side_lengths
 from keras_textdet.geometry.ribbons import thickness, widened
-from keras_textdet.inference.passes import decode
+from keras_textdet.inference.passes import decode, text_scores
 from keras_textdet.inference.scales import search
 from keras_textdet.media.covering import Style, cover
 from keras_textdet.media.drawing import fill
@@ -93,8 +93,7 @@ def _mark_boxes(mask: Array, found: Detections) -> None:
 
 def _mark_cells(mask: Array, maps: Maps, stride: int, zoom: Array) -> None:
     """A hash or a lone sign may make no box, but it still leaves a trace in the score."""
-    scores = [maps[name][..., 0] for name in ("score", "line_score") if name in maps]
-    cells: Array = (np.max(scores, 0) > CELL_THRESHOLD).view(np.uint8)
+    cells: Array = (text_scores(maps) > CELL_THRESHOLD).view(np.uint8)
     row = np.ones((1, WIDEST_BREAK // stride + 1), np.uint8)
     cells = cv2.morphologyEx(cells, cv2.MORPH_CLOSE, row)
     side = 2 * math.ceil(CELL_REACH / stride) + 1

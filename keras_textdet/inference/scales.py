@@ -3,7 +3,6 @@
 Most pictures need one pass. Small text earns closer passes, and large text more distant ones.
 """
 
-from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 
@@ -14,7 +13,8 @@ from keras_textdet.arrays import Array, Quads
 from keras_textdet.contract import Runtime
 from keras_textdet.detections import Detections
 from keras_textdet.geometry.polygons import side_lengths
-from keras_textdet.inference.passes import Pass, run_pass
+from keras_textdet.inference.mosaic import with_closer_details
+from keras_textdet.inference.passes import Pass, merged, run_pass
 from keras_textdet.media.pictures import Picture
 
 # Sizes are thicknesses of words, in pixels as the network sees them.
@@ -52,6 +52,8 @@ def search(
     while passes[-1].scale > 1.5 * fitting or _may_have_large_text(passes[-1], shorter):
         step = SHORT_STEP_BACK if _has_large_text(passes[-1]) else STEP_BACK
         passes.append(run(passes[-1].scale / step))
+    if runtime.contract.mosaic:
+        passes[0] = with_closer_details(runtime, picture, threshold, passes[0])
     return _combine(passes, threshold)
 
 
@@ -76,10 +78,8 @@ def _combine(passes: list[Pass], threshold: float) -> Detections:
     for closer, seen in pairwise(passes):
         is_large = seen.thicknesses * closer.scale / seen.scale >= LARGE_TEXT
         large = seen.found[is_large & (seen.found.scores >= threshold)]
-        if large.line_ids is not None and found.line_ids is not None:
-            large = replace(large, line_ids=large.line_ids + found.line_ids.max(initial=-1) + 1)
         if len(large):
-            found = found[_covered(found.quads, large.quads) < 0.5] + large
+            found = merged(found[_covered(found.quads, large.quads) < 0.5], large)
     return found
 
 

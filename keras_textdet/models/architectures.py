@@ -28,8 +28,10 @@ def edge(
     """
     if head not in EDGE_HEADS:
         raise ValueError(f"head must be one of {list(EDGE_HEADS)}; received {head!r}")
+    backbone = _with_free_sides(backbone)
     maps = EDGE_HEADS[head](_decoded(backbone, 4, widths))
-    return TextModel(backbone.inputs[0], maps, Contract(head, stride=4), name="edge")
+    contract = Contract(head, stride=4, mosaic=head == "ribbon")
+    return TextModel(backbone.inputs[0], maps, contract, name="edge")
 
 
 def afctpn(
@@ -51,8 +53,25 @@ def afctpn(
     """
     if stride not in DECODER_STRIDES:
         raise ValueError(f"stride must be one of {DECODER_STRIDES}; received {stride!r}")
+    backbone = _with_free_sides(backbone)
     maps = proposals_head(_decoded(backbone, stride, widths), upright)
     return TextModel(backbone.inputs[0], maps, Contract("proposals", stride, unit), name="afctpn")
+
+
+def _with_free_sides(backbone: keras.Model) -> keras.Model:
+    """The same layers on an input of any size, as one built for ImageNet's 224 pixels needs."""
+    if backbone.inputs[0].shape[1:3] == (None, None):
+        return backbone
+    try:
+        pixels = keras.Input((None, None, 3), name="pixels")
+        free = keras.models.clone_model(backbone, pixels, clone_function=lambda layer: layer)
+        free(keras.ops.zeros((1, 64, 96, 3)))
+    except Exception as error:  # each backend has its own kinds
+        raise ValueError(
+            f"the backbone works only at {backbone.inputs[0].shape[1:]}; build it for "
+            "(None, None, 3), without layers that need one size, such as Flatten"
+        ) from error
+    return free
 
 
 def _decoded(backbone: keras.Model, stride: int, widths: Sequence[int]) -> KerasTensor:

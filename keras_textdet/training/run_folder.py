@@ -7,10 +7,10 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
+from keras_textdet.contract import FORMAT_VERSION
 from keras_textdet.errors import OutputError
 from keras_textdet.media.saving import locked, write_whole
 
-FORMAT_VERSION = 2
 _locks: dict[Path, ExitStack] = {}
 
 
