@@ -7,13 +7,11 @@ from itertools import count
 import numpy as np
 
 from keras_textdet.arrays import Array, Maps
-from keras_textdet.contract import SIDE_MULTIPLE, Contract, Unit
-from keras_textdet.datasets.labels import ignored_mask
-from keras_textdet.heads import HEADS
-from keras_textdet.heads.labels import Labels
+from keras_textdet.contract import SIDE_MULTIPLE, Contract
 from keras_textdet.media.degradations import Augment, degrade
 from keras_textdet.sampling.curriculum import Curriculum
 from keras_textdet.sampling.sources import Crop, Draw, Source
+from keras_textdet.sampling.targets import encode
 
 SERIALS_PER_SEED = 2**32
 
@@ -50,7 +48,9 @@ class Batches:
         """A step's batch, or one of its equal `parts`."""
         size = self.batch_size // parts
         crops = [self.crop(step, place) for place in range(part * size, (part + 1) * size)]
-        targets = [self._targets(crop) for crop in crops]
+        targets = [
+            encode(labels, pixels.shape[:2], self.contract, self.heads) for pixels, labels in crops
+        ]
         stacked = {name: np.stack([each[name] for each in targets]) for name in targets[0]}
         return np.stack([pixels for pixels, _ in crops]), stacked
 
@@ -70,19 +70,3 @@ class Batches:
         if self.curriculum:
             pixels = self.curriculum.harden(pixels, labels[self.contract.unit], step, rng)
         return pixels, labels
-
-    def _targets(self, crop: Crop) -> Maps:
-        pixels, regions = crop
-
-        def labelled(unit: Unit, lines: Labels | None = None) -> Labels:
-            polygons = [region.polygon for region in regions[unit]]
-            ignored, stride = ignored_mask(regions[unit]), self.contract.stride
-            directed = np.array([region.directed for region in regions[unit]], bool)
-            return Labels(polygons, ignored, pixels.shape[:2], stride, directed, lines)
-
-        reported, *others = self.contract.units
-        labels = labelled(reported, *(labelled(unit) for unit in others))
-        targets: Maps = {}
-        for head in self.heads or [self.contract.head]:
-            targets |= HEADS[head].encode(labels)
-        return targets

@@ -7,8 +7,9 @@ from keras_textdet.sampling.curriculum import Curriculum
 from keras_textdet.sampling.joining import joined_into_lines
 from keras_textdet.sampling.sources import Draw, FalseAlarms, Photos, Scenes, Source
 from keras_textdet.sampling.splitting import split_into_words
+from keras_textdet.sampling.targets import targets
 from keras_textdet.synthetic import Fonts, SceneGenerator
-from keras_textdet.training.pipeline import dataset
+from keras_textdet.training.pipeline import dataset, with_targets
 
 __all__ = [
     "Cropping",
@@ -25,4 +26,6 @@ __all__ = [
     "joined_into_lines",
     "relight",
     "split_into_words",
+    "targets",
+    "with_targets",
 ]

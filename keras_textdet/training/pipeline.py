@@ -4,6 +4,7 @@ import os
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
+from keras_textdet.contract import Unit
 from keras_textdet.datasets import Dataset, read_dataset
 from keras_textdet.media.degradations import Augment, degrade
 from keras_textdet.sampling.batches import Batches
@@ -44,3 +45,13 @@ def dataset(
 
         return as_tf_data(batches, first_step, model.distribute_strategy)
     return batches.starting_at(first_step)
+
+
+def with_targets(examples: Any, model: "TextModel", unit: Unit | None = None) -> Any:
+    """A `tf.data.Dataset` of (pixels, polygons), as one of (pixels, targets), ready to batch.
+
+    `polygons` is (N, K, 2), and may be ragged. A third element marks the don't-care ones.
+    """
+    from keras_textdet.training import tf_data
+
+    return tf_data.with_targets(examples, model, unit)

@@ -5,12 +5,17 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from threading import get_ident
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import tensorflow as tf
 
 from keras_textdet.arrays import Array
+from keras_textdet.contract import SIDE_MULTIPLE, Unit
 from keras_textdet.sampling.batches import Batches
+from keras_textdet.sampling.targets import targets
+
+if TYPE_CHECKING:
+    from keras_textdet.models import TextModel
 
 PREFETCHED_BATCHES = 4
 
@@ -30,6 +35,25 @@ def as_tf_data(batches: Batches, first_step: int, strategy: Any) -> Any:
         return _parts(batches, first_step, range(first, first + count), replicas)
 
     return strategy.distribute_datasets_from_function(for_worker)
+
+
+def with_targets(examples: Any, model: "TextModel", unit: Unit | None) -> Any:
+    blank = targets(model, (SIDE_MULTIPLE, SIDE_MULTIPLE), [], unit=unit)
+
+    def make(shape: Any, polygons: Any, ignored: Any = None) -> list[Array]:
+        with _shutdown.working():
+            maps = targets(model, shape.numpy().tolist(), polygons.numpy(), ignored, unit)
+        return [maps[name] for name in blank]
+
+    def load(pixels: Any, polygons: Any, ignored: Any = None) -> Any:
+        labels = [polygons] if ignored is None else [polygons, ignored]
+        tensors = tf.py_function(make, [tf.shape(pixels), *labels], [tf.float32] * len(blank))
+        return pixels, {
+            name: tf.ensure_shape(tensor, (None, None, blank[name].shape[2]))
+            for name, tensor in zip(blank, tensors, strict=True)
+        }
+
+    return examples.map(load)
 
 
 def _parts(batches: Batches, first_step: int, own: range, parts: int) -> Any:
