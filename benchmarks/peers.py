@@ -10,14 +10,15 @@ def keras_textdet(threads: int) -> Callable:
     return Detector(threads=threads)
 
 
-def rapidocr(threads: int) -> Callable:
-    """Its default detector, without the recogniser. Needs `rapidocr` and `onnxruntime`."""
+def rapidocr(threads: int, model: str | None = None) -> Callable:
+    """Its detector or a `model`, without the recogniser. Needs `rapidocr` and `onnxruntime`."""
     import cv2
     from rapidocr import RapidOCR
 
     settings = {
         "EngineConfig.onnxruntime.intra_op_num_threads": threads,
         "Global.log_level": "error",
+        "Det.model_path": model,
     }
     engine = RapidOCR(params=settings)
 

@@ -29,14 +29,15 @@ def ours(threads: int) -> Callable:
     return lambda pixels: detector(pixels).lines().read(pixels, recogniser).texts
 
 
-def rapidocr(threads: int) -> Callable:
-    """Its detector, direction classifier and recogniser, at their default settings."""
+def rapidocr(threads: int, detector: str | None = None) -> Callable:
+    """Its detector or else a file's, its direction classifier and its recogniser, by default."""
     from rapidocr import RapidOCR
 
     engine = RapidOCR(
         params={
             "EngineConfig.onnxruntime.intra_op_num_threads": threads,
             "Global.log_level": "critical",
+            "Det.model_path": detector,
         }
     )
     return lambda pixels: engine(np.ascontiguousarray(pixels[..., ::-1])).txts or ()
@@ -49,9 +50,12 @@ def main() -> None:
     parser.add_argument("--rotations", type=int, nargs="+", default=[0], choices=(0, 90, 180, 270))
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--no-peer", action="store_true", help="leave RapidOCR out")
+    parser.add_argument("--ppocr", help="a ppocr export, to try inside RapidOCR too")
     options = parser.parse_args()
     makers = (ours,) if options.no_peer else (ours, rapidocr)
     readers = {make.__name__: make(options.threads) for make in makers}
+    if options.ppocr:
+        readers["rapidocr with our detector"] = rapidocr(options.threads, options.ppocr)
     for read in readers.values():
         read(np.eye(64, dtype=np.uint8)[..., None].repeat(3, 2))
 

@@ -26,13 +26,14 @@ def compare(loaders: dict, photos: list[Path], threads: int) -> None:
                 detect(frame)
                 seconds[name].append(time.perf_counter() - start)
 
-    print("| | Median ms | Mean ms | Times ours | Start-up, s | Peak memory, MB |")
-    print("|---" * 6 + "|")
-    ours = 1000 * statistics.median(seconds["keras-textdet"])
+    print("| | Mean ms | Median | 95th percentile | Times ours | Start-up, s | Peak memory, MB |")
+    print("|---" * 7 + "|")
+    ours = 1000 * statistics.mean(seconds["keras-textdet"])
     for name in loaders:
         start_up, megabytes = whole_process([sys.executable, *sys.argv, "--once", name], 3)
         median, mean = (1000 * f(seconds[name]) for f in (statistics.median, statistics.mean))
-        cells = f"{median:.1f} | {mean:.1f} | {median / ours:.1f} | {start_up:.2f}"
+        slow = 1000 * statistics.quantiles(seconds[name], n=20)[-1]
+        cells = f"{mean:.1f} | {median:.1f} | {slow:.1f} | {mean / ours:.1f} | {start_up:.2f}"
         print(f"| {name} | {cells} | {megabytes:.0f} |")
 
 
@@ -45,16 +46,19 @@ def decoded(photo: Path):
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("photos", type=Path, help="a folder of 720p JPEGs")
-    parser.add_argument("--pp-ocr", type=Path, help="ch_PP-OCRv4_det_infer.onnx, to time too")
+    parser.add_argument("--pp-ocr", type=Path, help="PP-OCRv6 tiny's det.onnx, to time too")
+    parser.add_argument("--ours-in-rapidocr", help="a ppocr export, to time inside RapidOCR")
     parser.add_argument("--count", type=int, default=40)
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--once", help=argparse.SUPPRESS)
     args = parser.parse_args()
 
     loaders = {"keras-textdet": peers.keras_textdet, "RapidOCR": peers.rapidocr}
+    if args.ours_in_rapidocr:
+        loaders["Ours in RapidOCR"] = partial(peers.rapidocr, model=args.ours_in_rapidocr)
     if args.pp_ocr:
         bare = partial(peers.bare_network, model=args.pp_ocr)
-        loaders |= {"PP-OCRv4": bare, "PP-OCRv4 in float32": partial(bare, precision="f32")}
+        loaders |= {"PP-OCR": bare, "PP-OCR in float32": partial(bare, precision="f32")}
     photos = sorted(args.photos.glob("*.jpg"))[: args.count]
     if args.once:
         loaders[args.once](args.threads)(decoded(photos[0]))

@@ -1,68 +1,84 @@
-"""Trains `edge`. Run the same command again to resume. docs/edge.md lists the stages."""
+"""Trains `edge` with the ribbon head, on photos, receipts, web pictures and synthetic scenes.
+
+One cosine schedule is spread over `--stages` runs: give each the last one's model as its `--start`.
+Run the same command again to resume.
+"""
 
 from dataclasses import replace
 from pathlib import Path
 
-from keras_textdet import Detector, training
+from keras_textdet import Detector, models, synthetic, training
+from keras_textdet.contract import Unit
 from keras_textdet.datasets import read_dataset
-from keras_textdet.sampling.batches import Batches
+from keras_textdet.heads.ribbon.targets import LINE
 from keras_textdet.sampling.sources import SCENE_CROPPING
 from keras_textdet.training import distribution, recipe
-from keras_textdet.training.pruning import pruned
+from keras_textdet.training.callbacks.schedule import stage_of_cosine
+from keras_textdet.zoo.cards import EDGE_WIDTHS
 
-WIDTHS = {"stem": 16, "blocks_3": 256}
+# For each training split: the unit of its labels, its weight, and the scales to crop it at.
+SETS: dict[str, tuple[Unit, float, tuple[float, float]]] = {
+    "icdar": ("word", 0.20, (0.7, 2.0)),
+    "total_text": ("word", 0.15, (0.3, 1.3)),
+    "close_ups": ("word", 0.02, (0.2, 0.9)),
+    "born_digital": ("word", 0.03, (0.8, 2.2)),
+    "td500": ("line", 0.04, (0.25, 1.1)),
+    "mtwi": ("line", 0.11, (0.5, 1.6)),
+    "sroie": ("line", 0.06, (0.5, 1.5)),
+}
+SCENES_WEIGHT = 0.4
 
-parser = recipe.options(__doc__, minutes=150, learning_rate=2e-3, validations=10)
-parser.add_argument("--icdar", type=Path, required=True, help="ICDAR 2015's training split")
-parser.add_argument("--total-text", type=Path, help="Total-Text's training photos, to mix in")
-parser.add_argument("--td500", type=Path, help="MSRA-TD500's training split, to mix in")
-parser.add_argument("--scenes", action="store_true", help="mix in synthetic scenes")
-parser.add_argument("--mine-with", help="a model whose false alarms to train on")
-parser.add_argument("--start", default="imagenet", help="imagenet, NAME@ID or a .keras file")
-parser.add_argument("--muon", action="store_const", const=True, help="in place of AdamW")
-parser.add_argument("--freeze", help="a regular expression for the layers not to train")
-parser.add_argument("--prune", action="store_const", const=True, help="to the shipped widths")
+parser = recipe.options(
+    __doc__, minutes=88, learning_rate=1.3e-3, crop_size=288, batch_size=12, validations=1
+)
+for name in SETS:
+    parser.add_argument(f"--{name.replace('_', '-')}", type=Path, help="its training split")
+parser.add_argument("--backgrounds", type=Path, help="unlabelled photos to put behind scenes")
+parser.add_argument("--start", default="edge@1d9697f640ed", help="NAME@ID or a .keras file")
+parser.add_argument("--stage", type=int, default=1)
+parser.add_argument("--stages", type=int, default=1)
 args = parser.parse_args()
 
-# A detector that sees a hint of sideways words looks again, at the picture turned.
-turning = training.Cropping(stretch=1.5, turned_share=0.16, sideways_share=0.06)
-real = [
-    (*read_dataset(folder).split(), weight, replace(turning, scale=scale))
-    for folder, weight, scale in (
-        (args.icdar, 0.33, (0.7, 1.7)),
-        (args.total_text, 0.31, (0.3, 1.3)),
-        (args.td500, 0.05, (0.25, 1.1)),
-    )
-    if folder
-]
-run = recipe.begin(args, [held_out for _, held_out, *_ in real if held_out.unit == "word"])
+splits = {
+    name: read_dataset(folder, unit).split()
+    for name, (unit, *_) in SETS.items()
+    if (folder := getattr(args, name))
+}
+validation = [held_out for _, held_out in splits.values()]
+run = recipe.begin(args, validation, decay=stage_of_cosine(args.stage, args.stages))
 
-cache = training.PhotoCache(gigabytes=9)
-miner = args.mine_with and Detector(args.mine_with, threshold=0.5, max_side=cache.max_side)
+# A receipt may fill a small part of its scan, which the usual size would make unreadable.
+cache, scans = training.PhotoCache(gigabytes=7), training.PhotoCache(2200, gigabytes=2)
+# The direction of reading is learned from rotated crops.
+rotating = training.Cropping(stretch=1.5, turned_share=0.22)
+miner = Detector("edge", threshold=0.5, max_side=cache.max_side)
 sources: dict[training.Source, float] = {}
-backgrounds = []
-for photos, _, weight, cropping in real:
-    if photos.unit == "line":
-        splitter = Detector(args.mine_with or "edge", threshold=0.7)
-        photos = training.split_into_words(photos, splitter)
-    backgrounds.append(photos)
-    sources[training.Photos(photos, cropping, cache)] = weight
-    if miner:
+for name, (photos, _) in splits.items():
+    _, weight, scale = SETS[name]
+    cropping = replace(rotating, scale=scale)
+    sources[training.Photos(photos, cropping, scans if name == "sroie" else cache)] = weight
+    if name in ("icdar", "total_text"):
         sources[training.FalseAlarms(photos, miner, cropping, cache)] = weight / 5
-if args.scenes:
-    generator = training.SceneGenerator(
-        (640, 640), backgrounds=backgrounds, photos=cache, bent_share=0.2
-    )
-    cropping = replace(SCENE_CROPPING, scale=(0.65, 1.3), stretch=1.7, sideways_share=0.1)
-    sources[training.Scenes(generator, args.seed, cropping)] = 0.25
+
+backgrounds = [splits[name][0] for name in ("icdar", "total_text") if name in splits]
+if args.backgrounds:
+    backgrounds += 2 * [synthetic.unlabelled_photos(args.backgrounds, miner)]
+generator = training.SceneGenerator(
+    (640, 640), backgrounds=backgrounds, photos=cache, bent_share=0.2
+)
+cropping = replace(SCENE_CROPPING, scale=(0.65, 1.4), stretch=1.5, turned_share=0.1)
+sources[training.Scenes(generator, args.seed + args.stage, cropping)] = SCENES_WEIGHT
 
 with distribution.scope():
-    model = recipe.start_from(args.start, "edge", args.precision)
-    if args.prune:
-        crops, _ = Batches(sources, model.contract, crop_size=384, batch_size=64)(0)
-        model = pruned(model, WIDTHS, crops).copy(args.precision)
-    if args.freeze:
-        recipe.freeze(model, args.freeze)
-    model.compile((recipe.muon if args.muon else recipe.adamw)(args.learning_rate))
+    model = parent = recipe.start_from(args.start, "edge", args.precision)
+    if parent.contract.head != "ribbon":
+        model = models.edge(models.mobilenetv4(None, **EDGE_WIDTHS), head="ribbon")
+        recipe.adopt(model, parent)
+        for name in parent.output:  # a line starts out as a word
+            model.get_layer(LINE + name).set_weights(parent.get_layer(name).get_weights())
+        model = model.copy(args.precision)
+    recipe.freeze(model, "stem")
+    model.compile(recipe.muon(args.learning_rate, head_factor=2))
 
-model.fit(training.dataset(sources, model, **recipe.sampling(args, run)), **run.fit_options())
+sampling = recipe.sampling(args, run) | {"seed": args.seed + args.stage}
+model.fit(training.dataset(sources, model, **sampling), **run.fit_options())

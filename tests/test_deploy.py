@@ -8,10 +8,13 @@ from pathlib import Path
 from threading import Thread
 
 import cv2
+import numpy as np
 import pytest
 from exports import SIGN, exported, saved_model_detector, serve
 from pictures import assert_same_boxes, quads_of, records
 from PIL import Image
+
+from keras_textdet import Detector
 
 DEPLOY = Path(__file__).parents[1] / "deploy"
 
@@ -76,3 +79,19 @@ def test_the_tensorrt_program(precision, tmp_path, sign):
     result = run(program, source, tmp_path / "sign.png")
     assert (tmp_path / "edge.fp16.engine").is_file()
     assert "5 boxes" in result.stdout or "no NVIDIA GPU" in result.stderr.splitlines()[-1]
+
+
+@pytest.mark.parametrize("degrees", [0, 20, 90, 180])
+def test_the_reference_decoder_gives_the_detectors_boxes(tmp_path, degrees):
+    model, picture = exported("edge", "onnx").path, tmp_path / "sign.png"
+    Image.fromarray(SIGN).rotate(degrees, Image.Resampling.BICUBIC, expand=True).save(picture)
+    (record,) = records(run("reference/decode.py", model, picture))
+    found = Detector(model, max_side=1000)(picture)
+    assert len(record["boxes"]) == len(found) == 5
+    lines = set()
+    for box in record["boxes"]:
+        (twin,) = found[abs(found.quads - box["quad"]).max((1, 2)) < 0.01].to_json()
+        assert box["score"] == pytest.approx(twin["score"], abs=1e-3)
+        assert np.cos(np.radians(box["angle"] - twin["angle"])) > 0.9999
+        lines.add((box["line"], twin["line"]))
+    assert len(lines) == len(found.lines()) == len(dict(lines))

@@ -21,7 +21,7 @@ tf.config.set_visible_devices([], "GPU")
 logical = [tf.config.LogicalDeviceConfiguration()] * int(devices)
 tf.config.set_logical_device_configuration(cpu, logical)
 
-from keras_textdet import training
+from keras_textdet import replicas, training
 from keras_textdet.datasets import read_dataset
 from keras_textdet.training import distribution
 from keras_textdet.training.run import Run

@@ -17,6 +17,7 @@ EXAMPLES = {
 
 
 @pytest.mark.parametrize("code", EXAMPLES.values(), ids=EXAMPLES)
+@pytest.mark.usefixtures("eagerly")
 def test_an_example_runs(code, tmp_path, monkeypatch, sign, labelled_folder):
     monkeypatch.chdir(tmp_path)
     shutil.move(labelled_folder, "my_photos")

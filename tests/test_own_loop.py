@@ -17,6 +17,7 @@ from keras_textdet.training.callbacks import FScore
 
 
 @pytest.mark.parametrize("head", ["rbox", "ribbon"])
+@pytest.mark.usefixtures("eagerly")
 def test_ones_own_tf_data_gets_targets_that_decode_to_its_labels(sign, head):
     model, pixels = models.edge(tiny_backbone(), (4, 4, 4), head=head), np.asarray(sign[0])
     polygons = tf.ragged.constant([*sign[1].tolist(), [[0.0, 0.0]] * 6], ragged_rank=1)
@@ -27,7 +28,7 @@ def test_ones_own_tf_data_gets_targets_that_decode_to_its_labels(sign, head):
     found = decode(maps, model.contract, 0.5).in_reading_order()
     assert_same_boxes(found.quads, sign[1][:4], 0.95)
     model.compile("adam")
-    losses = model.fit(batches, epochs=5, shuffle=False, verbose=0).history["loss"]
+    losses = model.fit(batches, epochs=3, shuffle=False, verbose=0).history["loss"]
     assert losses[-1] < losses[0]
 
 

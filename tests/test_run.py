@@ -162,9 +162,12 @@ def test_what_cannot_be_trained_on_is_one_line(labelled_folder, tmp_path):
 @pytest.mark.parametrize(
     ("recipe", "options"),
     [
-        ("edge", "--icdar {0} --start text --scenes --mine-with edge --precision mixed_bfloat16"),
-        ("edge", "--icdar {0} --td500 {1} --start text --muon --freeze stem"),
-        ("edge_ribbon", "--icdar {0} --td500 {1} --backgrounds {0}"),
+        (
+            "edge_rbox",
+            "--icdar {0} --start random --scenes --mine-with edge --precision mixed_bfloat16",
+        ),
+        ("edge_rbox", "--icdar {0} --td500 {1} --start text --muon --freeze stem"),
+        ("edge", "--icdar {0} --td500 {1} --backgrounds {0}"),
         ("afctpn_mobilenetv4", "--td500 {1} --icdar {0} --total-text {0}"),
         ("afctpn_vgg16", "--icdar {0} --total-text {0} --close-ups {0} --start random"),
         ("afctpn_resnet50", "--icdar {0} --start random"),
@@ -185,7 +188,8 @@ def test_a_recipe_writes_a_model(recipe, options, labelled_folder, tmp_path, mon
     monkeypatch.setattr(sys, "argv", [recipe, *options.format(labelled_folder, lines).split()])
     # Validation has its own tests, and on a large model it would take most of this one.
     monkeypatch.setattr(
-        "keras_textdet.training.callbacks.validation.best_threshold", lambda *_: (0.8, [0])
+        "keras_textdet.training.callbacks.validation.best_threshold",
+        lambda _, sets: (0.8, [0] * len(sets)),
     )
     monkeypatch.setattr("keras_textdet.training.callbacks.validation.EXAMPLES", 0)
     model = runpy.run_path(RECIPES / f"{recipe}.py")["model"]

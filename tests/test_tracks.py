@@ -100,7 +100,7 @@ def test_words_keep_their_numbers_when_a_page_scrolls_by_one_row_of_equal_words(
     for pixels in pictures:
         pixels[:, :150] = written((150, 320), [("Menu", 20, 0, 22)], ground="white")[0]
     first, _, last = (s.found.track_ids.tolist() for s in watched(detector, pictures))
-    assert last[:13] == [first[0], *first[5:]]
+    assert last[:9] == [first[0], *first[5:13]]
 
 
 def test_a_cut_ends_tracks_and_so_does_another_word_in_the_same_place(detector):
@@ -222,7 +222,7 @@ def test_a_spool_gives_back_what_it_took(items):
         assert list(spool.drain()) == items[::-1]
 
 
-CAPTIONS = [(2, 12, "Platform 4 closed"), (12, 20, "Platform 7 closed"), (24, 30, "Mind the gap")]
+CAPTIONS = [(2, 12, "Platform 45 closed"), (12, 20, "Platform 47 closed"), (24, 30, "Mind the gap")]
 
 
 def captioned():

@@ -18,9 +18,10 @@ ROOT = Path(__file__).parents[1]
 SHIPPED = [name for name, card in CARDS.items() if card.shipped]
 # On ICDAR 2015's validation split: the page that publishes it, the photos, the protocol and F.
 PUBLISHED = {
-    "edge": ("edge", 100, "iou", 0.812),
+    "edge": ("edge", 100, "iou", 0.810),
     "afctpn_mobilenetv4": ("afctpn", 100, "coverage", 0.819),
     "afctpn_resnet50": ("afctpn", 12, "iou", 0.752),
+    "afctpn_vgg16": ("afctpn", 6, "iou", 0.820),
     "frb_resnet18": ("frb", 100, "iou", 0.728),
 }
 

@@ -16,7 +16,7 @@ def export(
     model: Annotated[
         str,
         typer.Argument(
-            help="A zoo name or a .keras file; for onnx and tensorrt, also a .onnx file."
+            help="A zoo name or a .keras file; for onnx, ppocr and tensorrt, also a .onnx file."
         ),
     ],
     to: Annotated[Target, typer.Option(help="The kind of export.")],

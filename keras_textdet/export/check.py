@@ -70,7 +70,7 @@ def check_maps(
         raise ExportError("the export lost its contract, and was not kept")
     for size in SIZES:
         pairs, errors = [], []
-        for pixels in (_signs(size), *(_middle(p, size) for p in pictures[:MOST_USER_PICTURES])):
+        for pixels in (signs(size), *(_middle(p, size) for p in pictures[:MOST_USER_PICTURES])):
             expected, maps = source(pixels), exported(pixels)
             _ensure_comparable(expected, maps)
             pairs.append((_boxes(expected, contract), _boxes(maps, contract)))
@@ -90,7 +90,7 @@ def check_maps(
 
 def check_served(detector: Detector, serve: Callable[[Pixels], Detections]) -> list[Agreement]:
     """Compares a server's boxes with a detector's. Their rules differ, so none is refused."""
-    pairs = {size: (detector(_signs(size)), serve(_signs(size))) for size in SIZES}
+    pairs = {size: (detector(signs(size)), serve(signs(size))) for size in SIZES}
     least_iou = TOLERANCES["int8"].least_iou
     return [_compare(size, [pairs[size]], detector.threshold, least_iou, None) for size in SIZES]
 
@@ -140,7 +140,7 @@ def _best_ious(boxes: Detections, others: Detections, threshold: float) -> Array
 
 
 @cache
-def _signs(size: Size) -> Pixels:
+def signs(size: Size) -> Pixels:
     """Rows of words, in several sizes and colours, and a little tilted."""
     random = np.random.default_rng(size)
     image = Image.new("RGB", size)

@@ -17,7 +17,7 @@ from keras_textdet.errors import (
     TextDetError,
 )
 from keras_textdet.export.calibration import Pictures, calibration_pictures
-from keras_textdet.export.check import Agreement, check_maps, check_served
+from keras_textdet.export.check import SIZES, Agreement, check_maps, check_served, signs
 from keras_textdet.export.settings import THROUGH_ONNX, Precision, Target, rounded_up, validate
 from keras_textdet.export.source import open_source
 from keras_textdet.export.staging import staged
@@ -63,11 +63,11 @@ def export_model(
     """Converts a model, reloads the result and compares their boxes. A bad export is not kept.
 
     Args:
-        model: A zoo name, a `.keras` file or a Keras model. For "onnx" and "tensorrt" it may also
-            be an fp32 `.onnx` export, and then TensorFlow is not needed.
+        model: A zoo name, a `.keras` file or a Keras model. For a target that goes through ONNX
+            it may also be an fp32 `.onnx` export, and then TensorFlow is not needed.
         out: The file, or a SavedModel's folder. What is there stays until the check has passed.
-        to: "tflite", "onnx", "savedmodel" or "tensorrt". The last, with an `.onnx` file as `out`,
-            writes the graph from which another machine can build the engine.
+        to: "tflite", "onnx", "savedmodel", "ppocr" or "tensorrt". The last, with an `.onnx` file as
+            `out`, writes the graph from which another machine can build the engine.
         precision: "fp32", "fp16" or "int8". A SavedModel is fp32.
         calibrate: For int8: a folder, a picture or several, like those that the model will see.
         size: The input's width and height, which are rounded up to a multiple of 32. By default
@@ -80,6 +80,8 @@ def export_model(
     reference = open_runtime(source, default_threads())
     if size is None and isinstance(reference, FixedSize):
         size = reference.size
+    if size and to == "ppocr":
+        raise ExportError("PP-OCR chooses each picture's size, so a ppocr file cannot have one")
     pictures = [] if calibrate is None else calibration_pictures(calibrate, reference.contract)
 
     with staged(out, is_folder=to == "savedmodel") as path, _faults_in_one_line(to):
@@ -91,6 +93,10 @@ def export_model(
             from keras_textdet.export.saved_model import served_detector
 
             agreements += check_served(Detector(source), served_detector(path))
+        if to == "ppocr":
+            from keras_textdet.export.ppocr import rewrite_for_ppocr
+
+            rewrite_for_ppocr(path, signs(SIZES[0]))
         files = path.rglob("*") if path.is_dir() else [path]
         megabytes = sum(file.stat().st_size for file in files if file.is_file()) / 1e6
     return Report(out, precision, size, megabytes, agreements, not_run)

@@ -9,12 +9,17 @@ from keras_textdet.contract import SIDE_MULTIPLE, Size
 from keras_textdet.errors import ExportError, OutputError
 from keras_textdet.runtimes import BY_SUFFIX, tensorrt
 
-Target = Literal["tflite", "onnx", "savedmodel", "tensorrt"]
+Target = Literal["tflite", "onnx", "savedmodel", "tensorrt", "ppocr"]
 Precision = Literal["fp32", "fp16", "int8"]
 SIDES = range(SIDE_MULTIPLE, 4097)
-THROUGH_ONNX = "onnx", "tensorrt"
+THROUGH_ONNX = "onnx", "tensorrt", "ppocr"
 # For TensorRT, an .onnx file is the graph from which another machine is to build the engine.
-SUFFIXES = {"tflite": (".tflite",), "onnx": (".onnx",), "tensorrt": (*tensorrt.SUFFIXES, ".onnx")}
+SUFFIXES = {
+    "tflite": (".tflite",),
+    "onnx": (".onnx",),
+    "ppocr": (".onnx",),
+    "tensorrt": (*tensorrt.SUFFIXES, ".onnx"),
+}
 
 
 def validate(out: Path, to: Target, precision: Precision, has_pictures: bool) -> None:

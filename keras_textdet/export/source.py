@@ -21,7 +21,7 @@ def open_source(
     if out.suffix.lower() in tensorrt.SUFFIXES:
         tensorrt.import_tensorrt(purpose)
     if through_onnx:
-        require(purpose, to, "onnx", "onnxruntime")
+        require(purpose, "tensorrt" if to == "tensorrt" else "onnx", "onnx", "onnxruntime")
     if not isinstance(model, str | os.PathLike):
         open_runtime(model, 1)  # refuses what is not one of our models
     elif through_onnx and Path(model).suffix.lower() == ".onnx":

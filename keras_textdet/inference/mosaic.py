@@ -16,7 +16,7 @@ from keras_textdet.runtimes.tiling import PADDING_COLOUR
 
 # Sizes are in pixels of the pass that gave the hints.
 HINT_SCORE = 0.3
-SURE_SCORE = 0.93
+SURE_SCORE = 0.85
 THINNEST_SURE = 12  # any thinner, and even a sure word's edges are poorly placed
 THICKEST_HINT = 36
 CONTEXT = 20
@@ -49,7 +49,7 @@ def with_closer_details(runtime: Runtime, picture: Picture, threshold: float, se
 def _doubts(seen: Pass, stride: int) -> tuple[Array, Array]:
     """The cells to see again, and which words need not be. A line goes or stays as a whole."""
     hints = (text_scores(seen.maps) > HINT_SCORE).view(np.uint8)
-    _, labels, stats, _ = cv2.connectedComponentsWithStats(hints)
+    count, labels, stats, _ = cv2.connectedComponentsWithStats(hints)
     # A curved word's centre lies off its core, so it is placed by a point on its middle line.
     middles = seen.found.quads.mean(1)
     for index, curve in enumerate(() if seen.found.curves is None else seen.found.curves):
@@ -58,12 +58,14 @@ def _doubts(seen: Pass, stride: int) -> tuple[Array, Array]:
     columns, rows = (middles * seen.scale // stride).astype(int).T
     owners = labels[rows.clip(0, len(labels) - 1), columns.clip(0, labels.shape[1] - 1)]
 
-    thicknesses = seen.thicknesses
-    is_doubtful = (seen.found.scores < SURE_SCORE) | (thicknesses < THINNEST_SURE)
-    is_wanted = stats[:, 2:4].min(1) * stride < THICKEST_HINT  # for those that made no box
-    is_wanted[owners] = False
-    is_wanted[owners[is_doubtful]] = True
-    is_wanted[owners[thicknesses >= THICKEST_HINT]] = is_wanted[0] = False
+    words = np.bincount(owners, minlength=count)
+    score, thickness = (
+        np.bincount(owners, values, count) / words.clip(1)
+        for values in (seen.found.scores, seen.thicknesses)
+    )
+    thickness = np.where(words, thickness, stats[:, 2:4].min(1) * stride)  # a hint has no box
+    is_wanted = (thickness < THICKEST_HINT) & ((score < SURE_SCORE) | (thickness < THINNEST_SURE))
+    is_wanted[0] = False
     cells = np.zeros_like(hints)
     cells[hints > 0] = is_wanted[labels[hints > 0]]
     return cells, ~is_wanted[owners]

@@ -4,11 +4,12 @@ from pathlib import Path
 
 from keras_textdet.arrays import Maps, Pixels
 from keras_textdet.contract import CONTRACT_FILE, Contract
-from keras_textdet.errors import require
+from keras_textdet.errors import ModelError, require
 from keras_textdet.runtimes.faults import reading
 from keras_textdet.runtimes.tiling import size_of
 
 ONLY_FATAL = 4  # faults are raised; they need not be logged too
+PPOCR_MARK = "keras_textdet_ppocr"  # in the metadata of a file that has no maps of ours
 
 
 class OnnxRuntime:
@@ -24,6 +25,8 @@ class OnnxRuntime:
                 path.read_bytes(), options, ["CPUExecutionProvider"]
             )
             metadata = self._session.get_modelmeta().custom_metadata_map
+            if PPOCR_MARK in metadata:
+                raise ModelError("is for PP-OCR's programs; to detect with, export --to onnx")
             self.contract = Contract.from_json(metadata[CONTRACT_FILE])
         self.size = size_of(self._session.get_inputs()[0].shape)
         self._names = [output.name for output in self._session.get_outputs()]

@@ -48,10 +48,10 @@ CARDS = {
     for card in [
         Card(
             "edge",
-            "words in any photo, in real time on a CPU",
+            "words and lines in any picture, in real time on a CPU",
             # It is pruned in training, so ImageNet's weights come at the backbone's full widths.
             lambda models, weights: models.edge(
-                models.mobilenetv4(weights, **({} if weights else EDGE_WIDTHS))
+                models.mobilenetv4(weights, **({} if weights else EDGE_WIDTHS)), head="ribbon"
             ),
         ),
         Card(

@@ -10,6 +10,9 @@ from keras_textdet.heads.rbox.decoding import edge_votes, mean_angle, quads_betw
 from keras_textdet.heads.ribbon.curves import fit_curve
 from keras_textdet.heads.ribbon.targets import LINE
 
+LINE_THRESHOLD = 0.35  # a line's score dips in its wider spaces
+LINE_SUPPORT = 0.5  # how far a word's score rises towards that of the surest word in its line
+
 # In thicknesses of the text.
 END_VOTERS = 2.0  # only the cells this near an end can see it
 LEAST_BEND = 0.1  # the standard deviation of a curve's middle line across its chord,
@@ -21,7 +24,7 @@ _OUTWARDS = np.array([-1, 1, 1, -1])[:, None]  # at the top, right, bottom and l
 def decode(maps: Maps, stride: int, core_threshold: float) -> Boxes:
     """A box for each word's core, and for each line's core that has no word on it."""
     cells, word = find_cores(maps["score"][..., 0], core_threshold)
-    line_cells, line = find_cores(maps[LINE + "score"][..., 0], core_threshold)
+    line_cells, line = find_cores(maps[LINE + "score"][..., 0], min(core_threshold, LINE_THRESHOLD))
     line_count = line.max(initial=-1) + 1
     line_at = np.full(maps["score"].shape[:2], -1, np.int32)
     line_at[line_cells] = line
@@ -32,6 +35,9 @@ def decode(maps: Maps, stride: int, core_threshold: float) -> Boxes:
     alone = line_ids < 0
     line_ids[alone] = line_count + np.arange(alone.sum())
     parts = [_boxes(maps, "", cells, word, stride) | {"line_ids": line_ids}]
+    scores, surest = parts[0]["scores"], np.zeros(line_count + alone.sum(), np.float32)
+    np.maximum.at(surest, line_ids, scores)
+    scores += LINE_SUPPORT * (surest[line_ids] - scores)
 
     is_bare = np.bincount(under + 1, minlength=line_count + 1)[1:] == 0
     if is_bare.any():
