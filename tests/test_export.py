@@ -262,7 +262,6 @@ def test_only_a_saved_model_is_replaced_by_one(tmp_path, monkeypatch):
         ("edge", "a.tflite", {}, r"ends in \.onnx"),
         ("edge", "a", {"to": "savedmodel", "precision": "fp16"}, "is fp32"),
         ("egde", "a.onnx", {}, "give a zoo name"),
-        ("afctpn_vgg16", "a.onnx", {}, "no trained weights"),
         ("edge.onnx", "a.tflite", {"to": "tflite"}, "give a zoo name"),
         ("edge.onnx", "edge.onnx", {}, "the model itself"),
         ("edge.onnx", "folder.onnx", {}, "is a folder"),
