@@ -10,8 +10,9 @@ from keras_textdet.arrays import Array, Pixels
 from keras_textdet.contract import Runtime
 from keras_textdet.detections import Detections
 from keras_textdet.geometry.polygons import overlapping_pairs, to_shapes
-from keras_textdet.inference.passes import Pass, merged, run_pass, text_scores
+from keras_textdet.inference.passes import Pass, merged, run_pass
 from keras_textdet.media.pictures import Picture
+from keras_textdet.media.warping import warp
 from keras_textdet.runtimes.tiling import PADDING_COLOUR
 
 # Sizes are in pixels of the pass that gave the hints.
@@ -48,7 +49,7 @@ def with_closer_details(runtime: Runtime, picture: Picture, threshold: float, se
 
 def _doubts(seen: Pass, stride: int) -> tuple[Array, Array]:
     """The cells to see again, and which words need not be. A line goes or stays as a whole."""
-    hints = (text_scores(seen.maps) > HINT_SCORE).view(np.uint8)
+    hints = (seen.cell_scores > HINT_SCORE).view(np.uint8)
     count, labels, stats, _ = cv2.connectedComponentsWithStats(hints)
     # A curved word's centre lies off its core, so it is placed by a point on its middle line.
     middles = seen.found.quads.mean(1)
@@ -105,18 +106,12 @@ def _pasted(
     picture: Picture, scale: float, tiles: Array, places: Array, size: tuple[int, int]
 ) -> Pixels:
     sides = [max(1, round(side * min(scale, 1))) for side in picture.size]
-    source, step = picture.resized(*sides), np.divide(sides, picture.size) / scale
+    source, zoom = picture.resized(*sides), scale * np.divide(picture.size, sides)
     mosaic = np.empty((*size[::-1], 3), np.uint8)
     mosaic[:] = PADDING_COLOUR[0]
     for (left, top, width, height), (x, y) in zip(tiles.tolist(), places.tolist(), strict=True):
-        start = (np.add((left, top), 0.5) * step) - 0.5
-        mosaic[y : y + height, x : x + width] = cv2.warpAffine(
-            source,
-            np.column_stack([np.diag(step), start]),
-            (width, height),
-            flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
-            borderMode=cv2.BORDER_REPLICATE,
-        )
+        matrix = np.array([[zoom[0], 0, -left], [0, zoom[1], -top], [0, 0, 1]])
+        mosaic[y : y + height, x : x + width] = warp(source, matrix, (width, height), None)
     return mosaic
 
 

@@ -19,11 +19,11 @@ ELONGATED = 1.5
 
 @dataclass(frozen=True)
 class Pass:
-    """What was found at one scale, in the picture's own pixels, and the `maps` that it gave."""
+    """What was found at one scale, in the picture's own pixels, and its `text_scores`."""
 
     scale: float
     found: Detections
-    maps: Maps = field(default_factory=dict)
+    cell_scores: Array = field(default_factory=lambda: np.zeros((1, 1), np.float32))
 
     @property
     def thicknesses(self) -> Array:
@@ -52,7 +52,7 @@ def run_pass(
         sideways = run_tiled(runtime, cv2.rotate(pixels, cv2.ROTATE_90_COUNTERCLOCKWISE))
         both = found, find(sideways, rotated=True)
         found = max(both, key=lambda each: (each.scores - threshold).clip(0).sum())
-    return Pass(scale, found, maps)
+    return Pass(scale, found, text_scores(maps))
 
 
 def text_scores(maps: Maps) -> Array:
