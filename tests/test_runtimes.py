@@ -16,6 +16,7 @@ from keras_textdet.errors import MissingExtraError, ModelError
 from keras_textdet.runtimes import open_runtime
 from keras_textdet.runtimes.saved_model import CONTRACT_PATH
 from keras_textdet.runtimes.signed_input import with_signed_input
+from keras_textdet.runtimes.strips import in_strips
 from keras_textdet.runtimes.tflite import Interpreter, TFLiteRuntime
 from keras_textdet.runtimes.tiling import FixedSize
 from keras_textdet.zoo import CARDS
@@ -46,15 +47,18 @@ def test_windows_join_into_the_maps_of_one_pass(size, shape, stride):
 
 @pytest.mark.parametrize("name", ["edge", "afctpn_mobilenetv4", "frb_resnet18"])
 def test_the_short_cut_into_int8_gives_the_files_own_maps(name):
-    path, pixels = CARDS[name].tflite, random_pixels(96, 160)
-    edited = Interpreter(model_content=with_signed_input(path.read_bytes()))
-    assert edited.get_input_details()[0]["dtype"] == np.int8
-    stock = Interpreter(str(path)).get_signature_runner()
-    expected, maps = stock(pixels=pixels[None]), TFLiteRuntime(path, 1)(pixels)
-    for map_name, details in stock.get_output_details().items():
-        scale, zero_point = details["quantization"]
-        levels = np.rint(maps[map_name] / scale + zero_point)
-        np.testing.assert_array_equal(levels, expected[map_name][0])
+    path = CARDS[name].tflite
+    content, strips = in_strips(with_signed_input(path.read_bytes()))
+    assert strips
+    assert Interpreter(model_content=content).get_input_details()[0]["dtype"] == np.int8
+    stock, runtime = Interpreter(str(path)).get_signature_runner(), TFLiteRuntime(path, 2)
+    for shape in (96, 160), (32, 32), (160, 64), (32, 192), (96, 160):  # some reuse an interpreter
+        pixels = random_pixels(*shape)
+        expected, maps = stock(pixels=pixels[None]), runtime(pixels)
+        for map_name, details in stock.get_output_details().items():
+            scale, zero_point = details["quantization"]
+            levels = np.rint(maps[map_name] / scale + zero_point)
+            np.testing.assert_array_equal(levels, expected[map_name][0])
 
 
 @pytest.mark.parametrize("to", ["tflite", "onnx", "tensorrt"])
@@ -157,5 +161,5 @@ def test_passes_of_two_sizes_in_turn_each_keep_their_shape(monkeypatch):
         Interpreter, "resize_tensor_input", lambda *args: reshapes.append(args[2]) or resize(*args)
     )
     maps = [runtime(random_pixels(side, 64))["score"] for side in (64, 96, 64, 96, 128, 96, 64)]
-    assert [shape[1] for shape in reshapes] == [64, 96, 128, 64]
+    assert [2 * strips for strips, *_ in reshapes] == [64, 96, 128, 64]
     np.testing.assert_array_equal(maps[0], maps[-1])

@@ -5,53 +5,38 @@ NumPy does the same by flipping one bit, as it copies the pixels in.
 """
 
 import math
-from typing import Any
 
 import numpy as np
 from ai_edge_litert import schema_py_generated as schema
-from flatbuffers.table import Table
+
+from keras_textdet.runtimes.tflite_edits import Draft
 
 SIGN_BIT = 0x80
-SUBGRAPHS_FIELD, OPERATORS_FIELD = 8, 10  # in the tables of a model and of a subgraph
-WORD = 4
 
 
 def with_signed_input(content: bytes) -> bytes:
     """The model without those ops, if it has them. It then takes `pixels ^ SIGN_BIT`, as int8."""
-    edited = bytearray(content)
-    model = schema.Model.GetRootAs(edited)
-    graph = model.Subgraphs(0)
-    if not _starts_by_flipping_the_sign(model, graph):
+    draft = Draft(content)
+    if not _starts_by_flipping_the_sign(draft):
         return content
-    graph.InputsAsNumpy()[0] = graph.Operators(1).Outputs(0)
-    # In place, since unpacking and packing the file would add a tenth to every command's time.
-    words = np.frombuffer(edited, "<u4", len(edited) // WORD)
-    root = Table(edited, int(words[0]))
-    table = Table(edited, root.Indirect(root.Vector(root.Offset(SUBGRAPHS_FIELD))))
-    place = table.Offset(OPERATORS_FIELD)
-    words[table.Vector(place) // WORD + 1] = graph.OperatorsLength() - 2
-    words[(table.Pos + place) // WORD] += 2 * WORD
-    return bytes(edited)
+    del draft.operators[:2]
+    return draft.finished(draft.graph.Operators(1).Outputs(0))
 
 
-def _starts_by_flipping_the_sign(model: Any, graph: Any) -> bool:
+def _starts_by_flipping_the_sign(draft: Draft) -> bool:
     """A QUANTIZE, and an ADD of one number that moves the zero point and leaves the bytes alone."""
-    convert, add = graph.Operators(0), graph.Operators(1)
-    codes = [model.OperatorCodes(op.OpcodeIndex()).BuiltinCode() for op in (convert, add)]
-    if codes != [schema.BuiltinOperator.QUANTIZE, schema.BuiltinOperator.ADD]:
+    if not draft.starts_with(schema.BuiltinOperator.QUANTIZE, schema.BuiltinOperator.ADD):
         return False
-    tensors = [graph.Tensors(i) for i in (convert.Inputs(0), *add.InputsAsNumpy(), add.Outputs(0))]
-    pixels, signed, addend, total = (tensor.Quantization() for tensor in tensors)
-    stored = model.Buffers(tensors[2].Buffer())
-    readers = sum(
-        convert.Outputs(0) in graph.Operators(index).InputsAsNumpy()
-        for index in range(graph.OperatorsLength())
+    convert, add = draft.graph.Operators(0), draft.graph.Operators(1)
+    pixels, signed, addend, total = (
+        draft.graph.Tensors(index).Quantization()
+        for index in (convert.Inputs(0), *add.InputsAsNumpy(), add.Outputs(0))
     )
-    if stored.DataLength() != 1 or readers != 1:
-        return False
-    added = addend.Scale(0) * (int(stored.DataAsNumpy().view(np.int8)[0]) - addend.ZeroPoint(0))
+    stored = draft.constant(add.Inputs(1)).view(np.int8)
+    added = addend.Scale(0) * (int(stored[0]) - addend.ZeroPoint(0))
     return bool(
-        pixels.Scale(0) == signed.Scale(0) == total.Scale(0) == 1
+        len(stored) == 1
+        and pixels.Scale(0) == signed.Scale(0) == total.Scale(0) == 1
         and pixels.ZeroPoint(0) - signed.ZeroPoint(0) == SIGN_BIT
         and math.isclose(added, signed.ZeroPoint(0) - total.ZeroPoint(0), abs_tol=0.01)
     )

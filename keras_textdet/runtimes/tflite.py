@@ -8,6 +8,7 @@ from bisect import bisect
 from pathlib import Path
 from threading import Lock
 
+import cv2
 import numpy as np
 
 from keras_textdet.arrays import Array, Maps, Pixels
@@ -21,6 +22,8 @@ with warnings.catch_warnings():
     from ai_edge_litert.interpreter import Interpreter
 
     from keras_textdet.runtimes.signed_input import SIGN_BIT, with_signed_input
+    from keras_textdet.runtimes.strips import Strips, in_strips
+    from keras_textdet.runtimes.tflite_edits import input_shape
 
 SIZE_CLASSES = (40_000, 400_000)  # pixels
 SHAPES_KEPT = 2  # in each class: a video's first pass, and its closer one
@@ -59,9 +62,9 @@ class TFLiteRuntime:
         content, self._threads = path.read_bytes(), threads
         with reading(path):
             self.contract = read_contract(content)
-            self._content = with_signed_input(content)
-            self._unused = [_Session(self._content, threads)]
-        self.size = self._unused[0].size
+            self.size = size_of(input_shape(content))
+            self._content, self._strips = in_strips(with_signed_input(content))
+            self._unused = [self._new()]
         self._idle: dict[int, list[_Session]] = {}  # each from the longest idle
         self._lock = Lock()
 
@@ -69,45 +72,60 @@ class TFLiteRuntime:
         idle = self._idle.setdefault(bisect(SIZE_CLASSES, pixels.size // 3), [])
         with self._lock:
             session = self._take(idle, pixels.shape)
+        session = session or self._new()  # slow, so not under the lock
         maps = session.run(pixels)
         idle.append(session)
         return maps
 
-    def _take(self, idle: list["_Session"], shape: tuple[int, ...]) -> "_Session":
+    def _take(self, idle: list["_Session"], shape: tuple[int, ...]) -> "_Session | None":
         shapes = [session.shape for session in idle]
         if shape in shapes:
             return idle.pop(shapes.index(shape))
         if len(idle) >= SHAPES_KEPT:
             return idle.pop(0)
-        return self._unused.pop() if self._unused else _Session(self._content, self._threads)
+        return self._unused.pop() if self._unused else None
+
+    def _new(self) -> "_Session":
+        return _Session(self._content, self._strips, self._threads)
 
 
 class _Session:
-    def __init__(self, content: bytes, threads: int) -> None:
+    def __init__(self, content: bytes, strips: Strips | None, threads: int) -> None:
         self._interpreter = Interpreter(model_content=content, num_threads=threads)
-        pixels = self._interpreter.get_input_details()[0]
-        self._flip = np.uint8(SIGN_BIT if pixels["dtype"] == np.int8 else 0)
-        self._input, self.size = pixels["index"], size_of(pixels["shape_signature"].tolist())
+        self._input, self._strips = self._interpreter.get_input_details()[0]["index"], strips
         self._outputs = self._interpreter.get_signature_runner().get_output_details()
         self.shape: tuple[int, ...] = ()
 
     def run(self, pixels: Pixels) -> Maps:
         if pixels.shape != self.shape:
-            self._interpreter.resize_tensor_input(self._input, (1, *pixels.shape))
+            shape = self._strips.shape(pixels) if self._strips else (1, *pixels.shape)
+            self._interpreter.resize_tensor_input(self._input, shape)
             self._interpreter.allocate_tensors()
             self.shape = pixels.shape
-        np.bitwise_xor(pixels, self._flip, self._tensor(self._input).view(np.uint8))
+        self._fill(self._tensor(self._input), pixels)
         self._interpreter.invoke()
-        maps = {}
-        for name, details in self._outputs.items():
-            values = self._tensor(details["index"]).astype(np.float32)
-            scale, zero_point = details["quantization"]
-            if scale:
-                values -= zero_point
-                values *= scale
-            maps[name] = values
-        return maps
+        return {
+            name: _in_float(self._tensor(details["index"])[0], *details["quantization"])
+            for name, details in self._outputs.items()
+        }
+
+    def _fill(self, batch: Array, pixels: Pixels) -> None:
+        unsigned = batch.view(np.uint8)
+        if self._strips:
+            self._strips.fill(unsigned, pixels)
+        else:
+            unsigned[0] = pixels
+        if batch.dtype == np.int8:
+            unsigned ^= SIGN_BIT
 
     def _tensor(self, index: int) -> Array:
         """The interpreter's own memory. It refuses to run while anything still refers to it."""
-        return self._interpreter.tensor(index)()[0]
+        return self._interpreter.tensor(index)()
+
+
+def _in_float(values: Array, scale: float, zero_point: int) -> Array:
+    if not scale:
+        return values.astype(np.float32)
+    rows = values.reshape(len(values), -1)  # OpenCV takes one sweep, where NumPy takes three
+    floats = cv2.addWeighted(rows, scale, rows, 0, -zero_point * scale, dtype=cv2.CV_32F)
+    return floats.reshape(values.shape)

@@ -67,6 +67,8 @@ def padded(pixels: Pixels, size: Size | None = None) -> Pixels:
     """To `size`, or else to the next multiple that a model takes."""
     sides = np.array(pixels.shape[1::-1])
     right, below = (size - sides if size else -sides % SIDE_MULTIPLE).tolist()
+    if not (right or below):
+        return np.ascontiguousarray(pixels)
     return cv2.copyMakeBorder(pixels, 0, below, 0, right, cv2.BORDER_CONSTANT, value=PADDING_COLOUR)
 
 
