@@ -8,22 +8,29 @@ from keras_textdet.arrays import Array, Boxes
 SHRINK = 0.3  # of a word's thickness, from every side, so that neighbours never touch
 FILL_EXPONENT = 0.15
 
+Cells = tuple[Array, Array]  # rows and columns
+
 
 def margin(thickness: Array | float, stride: int) -> Array:
     """How far a word is shrunk. A core thinner than a cell would fall between the rows."""
     return np.minimum(SHRINK * thickness, (thickness - stride) / 2)
 
 
-def centres(cells: tuple[Array, Array], stride: int) -> Array:
+def centres(cells: Cells, stride: int) -> Array:
     return (np.stack(cells[::-1], -1) + 0.5) * stride
 
 
-def find_cores(score: Array, threshold: float) -> tuple[tuple[Array, Array], Array]:
+def find_cores(score: Array, threshold: float) -> tuple[Cells, Array]:
     """Rows and columns of the cells above a threshold, and the number of each one's core."""
+    cells, labels = label_cores(score, threshold)
+    return cells, labels[cells] - 1
+
+
+def label_cores(score: Array, threshold: float) -> tuple[Cells, Array]:
+    """The same cells, and a map that numbers the cores from 1."""
     mask = score > threshold
     cells = np.divmod(np.flatnonzero(mask), mask.shape[1])
-    labels: Array = cv2.connectedComponents(mask.view(np.uint8))[1]
-    return cells, labels[cells] - 1
+    return cells, cv2.connectedComponents(mask.view(np.uint8))[1]
 
 
 def vote(groups: Array, values: Array, weights: Array) -> Array:

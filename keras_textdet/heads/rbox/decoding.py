@@ -6,7 +6,7 @@ import numpy as np
 
 from keras_textdet.arrays import Array, Boxes, Maps, Quads
 from keras_textdet.geometry.polygons import axes
-from keras_textdet.heads.cores import box_scores, centres, find_cores, no_boxes, vote
+from keras_textdet.heads.cores import Cells, box_scores, centres, find_cores, no_boxes, vote
 
 
 def decode(maps: Maps, stride: int, core_threshold: float) -> Boxes:
@@ -33,7 +33,7 @@ def mean_angle(word: Array, cell_angle: Array, confidence: Array) -> Array:
 
 
 def edge_votes(
-    cells: tuple[Array, Array],
+    cells: Cells,
     cell_angle: Array,
     distances: Array,
     angle: Array,

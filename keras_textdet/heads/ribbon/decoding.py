@@ -5,7 +5,15 @@ import numpy as np
 from keras_textdet.arrays import Array, Boxes, Maps
 from keras_textdet.geometry.polygons import tightest_rectangle
 from keras_textdet.geometry.ribbons import rungs
-from keras_textdet.heads.cores import SHRINK, filled_scores, find_cores, no_boxes, vote
+from keras_textdet.heads.cores import (
+    SHRINK,
+    Cells,
+    filled_scores,
+    find_cores,
+    label_cores,
+    no_boxes,
+    vote,
+)
 from keras_textdet.heads.rbox.decoding import edge_votes, mean_angle, quads_between
 from keras_textdet.heads.ribbon.curves import fit_curve
 from keras_textdet.heads.ribbon.targets import LINE
@@ -24,34 +32,38 @@ _OUTWARDS = np.array([-1, 1, 1, -1])[:, None]  # at the top, right, bottom and l
 def decode(maps: Maps, stride: int, core_threshold: float) -> Boxes:
     """A box for each word's core, and for each line's core that has no word on it."""
     cells, word = find_cores(maps["score"][..., 0], core_threshold)
-    line_cells, line = find_cores(maps[LINE + "score"][..., 0], min(core_threshold, LINE_THRESHOLD))
-    line_count = line.max(initial=-1) + 1
-    line_at = np.full(maps["score"].shape[:2], -1, np.int32)
-    line_at[line_cells] = line
-    under = line_at[cells]
+    line_threshold = min(core_threshold, LINE_THRESHOLD)
+    line_cells, line_at = label_cores(maps[LINE + "score"][..., 0], line_threshold)
+    line, under = line_at[line_cells] - 1, line_at[cells] - 1
+    word_count, line_count = word.max(initial=-1) + 1, line.max(initial=-1) + 1
 
-    line_ids = np.full(word.max(initial=-1) + 1, -1, np.int32)
+    line_ids = np.full(word_count, -1, np.int32)
     np.maximum.at(line_ids, word, under)
     alone = line_ids < 0
     line_ids[alone] = line_count + np.arange(alone.sum())
-    parts = [_boxes(maps, "", cells, word, stride) | {"line_ids": line_ids}]
-    scores, surest = parts[0]["scores"], np.zeros(line_count + alone.sum(), np.float32)
-    np.maximum.at(surest, line_ids, scores)
-    scores += LINE_SUPPORT * (surest[line_ids] - scores)
 
     is_bare = np.bincount(under + 1, minlength=line_count + 1)[1:] == 0
-    if is_bare.any():
-        kept = is_bare[line]
-        cells, core = (line_cells[0][kept], line_cells[1][kept]), is_bare.cumsum()[line[kept]] - 1
-        parts.append(_boxes(maps, LINE, cells, core, stride) | {"line_ids": is_bare.nonzero()[0]})
-    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+    kept = is_bare[line]
+    core = np.concatenate([word, word_count + is_bare.cumsum()[line[kept]] - 1])
+    boxes = _boxes(maps, cells, (line_cells[0][kept], line_cells[1][kept]), core, stride)
+
+    scores, surest = boxes["scores"][:word_count], np.zeros(line_count + alone.sum(), np.float32)
+    np.maximum.at(surest, line_ids, scores)
+    scores += LINE_SUPPORT * (surest[line_ids] - scores)
+    return boxes | {"line_ids": np.concatenate([line_ids, np.flatnonzero(is_bare)])}
 
 
-def _boxes(maps: Maps, prefix: str, cells: tuple[Array, Array], core: Array, stride: int) -> Boxes:
+def _boxes(maps: Maps, of_words: Cells, of_lines: Cells, core: Array, stride: int) -> Boxes:
+    """Words and lines go together, since a few hundred cells cost little more than a few."""
     if not len(core):
         return no_boxes() | {"curves": np.empty(0, object), "angles": np.empty(0, np.float32)}
-    confidence, cell_angle = (maps[prefix + name][cells][:, 0] for name in ("score", "angle"))
-    distances = np.exp(maps[prefix + "distances"][cells].T)
+    rows, columns = np.concatenate([of_words, of_lines], 1)
+    cells = rows, columns
+    (confidence,), (cell_angle,), logarithms = (
+        np.concatenate([maps[name][of_words], maps[LINE + name][of_lines]]).T
+        for name in ("score", "angle", "distances")
+    )
+    distances = np.exp(logarithms, order="C")
     cosines, sines = maps["direction"][cells].T
     middles, thicknesses = _middle_line(cells, cell_angle, distances, stride)
     thickness = vote(core, thicknesses, confidence)
@@ -103,9 +115,7 @@ def _boxes(maps: Maps, prefix: str, cells: tuple[Array, Array], core: Array, str
     return {"quads": quads, "scores": scores, "curves": curves, "angles": angles}
 
 
-def _middle_line(
-    cells: tuple[Array, Array], angle: Array, distances: Array, stride: int
-) -> tuple[Array, Array]:
+def _middle_line(cells: Cells, angle: Array, distances: Array, stride: int) -> tuple[Array, Array]:
     """For each cell, the nearest point midway between the text's sides, and the thickness there."""
     top, right, bottom, left = distances
     width, height = left + right, top + bottom
