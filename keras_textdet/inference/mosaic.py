@@ -10,6 +10,7 @@ from keras_textdet.arrays import Array, Pixels
 from keras_textdet.contract import Runtime
 from keras_textdet.detections import Detections
 from keras_textdet.geometry.polygons import overlapping_pairs, to_shapes
+from keras_textdet.heads.cores import label_cores
 from keras_textdet.inference.passes import Pass, merged, run_pass
 from keras_textdet.media.pictures import Picture
 from keras_textdet.media.warping import warp
@@ -49,8 +50,9 @@ def with_closer_details(runtime: Runtime, picture: Picture, threshold: float, se
 
 def _doubts(seen: Pass, stride: int) -> tuple[Array, Array]:
     """The cells to see again, and which words need not be. A line goes or stays as a whole."""
-    hints = (seen.cell_scores > HINT_SCORE).view(np.uint8)
-    count, labels, stats, _ = cv2.connectedComponentsWithStats(hints)
+    hints, labels = label_cores(seen.cell_scores, HINT_SCORE)
+    hint = labels[hints]
+    count = hint.max(initial=0) + 1
     # A curved word's centre lies off its core, so it is placed by a point on its middle line.
     middles = seen.found.quads.mean(1)
     for index, curve in enumerate(() if seen.found.curves is None else seen.found.curves):
@@ -64,12 +66,21 @@ def _doubts(seen: Pass, stride: int) -> tuple[Array, Array]:
         np.bincount(owners, values, count) / words.clip(1)
         for values in (seen.found.scores, seen.thicknesses)
     )
-    thickness = np.where(words, thickness, stats[:, 2:4].min(1) * stride)  # a hint has no box
+    extents = np.minimum(*(_extents(hint, places, count) for places in hints))
+    thickness = np.where(words, thickness, extents * stride)  # a hint has no box
     is_wanted = (thickness < THICKEST_HINT) & ((score < SURE_SCORE) | (thickness < THINNEST_SURE))
     is_wanted[0] = False
-    cells = np.zeros_like(hints)
-    cells[hints > 0] = is_wanted[labels[hints > 0]]
+    cells = np.zeros(labels.shape, np.uint8)
+    cells[hints] = is_wanted[hint]
     return cells, ~is_wanted[owners]
+
+
+def _extents(groups: Array, places: Array, count: int) -> Array:
+    """How many rows or columns each group spans. OpenCV's statistics would read every cell."""
+    first, last = np.full(count, places.max(initial=0)), np.zeros(count, places.dtype)
+    np.minimum.at(first, groups, places)
+    np.maximum.at(last, groups, places)
+    return last - first + 1
 
 
 def _rectangles(cells: Array, margin: int) -> Array:

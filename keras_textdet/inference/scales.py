@@ -12,7 +12,7 @@ import shapely
 from keras_textdet.arrays import Array, Quads
 from keras_textdet.contract import Runtime
 from keras_textdet.detections import Detections
-from keras_textdet.geometry.polygons import side_lengths
+from keras_textdet.geometry.polygons import overlapping_pairs, side_lengths
 from keras_textdet.inference.mosaic import with_closer_details
 from keras_textdet.inference.passes import Pass, merged, run_pass
 from keras_textdet.media.pictures import Picture
@@ -86,8 +86,12 @@ def _combine(passes: list[Pass], threshold: float) -> Detections:
 def _covered(quads: Quads, covers: Quads) -> Array:
     """The share of each quad that lies under those `covers` of which it could be a piece."""
     thicknesses, cover_thicknesses = side_lengths(quads).min(1), side_lengths(covers).min(1)
-    could_be_piece = thicknesses[:, None] >= THINNEST_PIECE * cover_thicknesses
     shapes, cover_shapes = shapely.polygons(quads), shapely.polygons(covers)
-    touches = shapely.intersects(shapes[:, None], cover_shapes)  # so that each union is of a few
-    cover = shapely.union_all(np.where(could_be_piece & touches, cover_shapes, None), axis=1)
-    return shapely.area(shapely.intersection(shapes, cover)) / shapely.area(shapes)
+    quad, cover, shared = overlapping_pairs(shapes, cover_shapes)
+    could_be_piece = thicknesses[quad] >= THINNEST_PIECE * cover_thicknesses[cover]
+    quad, cover = quad[could_be_piece], cover[could_be_piece]
+    areas = np.bincount(quad, shared[could_be_piece], len(quads))
+    for index in np.flatnonzero(np.bincount(quad) > 1):  # its covers may overlap each other
+        union = shapely.union_all(cover_shapes[cover[quad == index]])
+        areas[index] = shapes[index].intersection(union).area
+    return areas / shapely.area(shapes)
