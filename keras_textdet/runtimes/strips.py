@@ -1,13 +1,15 @@
 """Feeds an int8 TFLite model a batch of strips: the rows that each row of its stem reads.
 
 XNNPACK keeps a pointer for each tap of a convolution at each place. For the stem these outweigh the
-picture sixfold, and are half of the work of changing shape. A batch shares one set of them.
+picture itself, and are half of the work of changing shape. A batch shares one set of them.
 """
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
 from ai_edge_litert import schema_py_generated as schema
+from numpy.lib.stride_tricks import sliding_window_view
 
 from keras_textdet.arrays import Array, Pixels
 from keras_textdet.runtimes.signed_input import SIGN_BIT
@@ -29,13 +31,15 @@ class Strips(NamedTuple):
         return count, self.height, *pixels.shape[1:]
 
     def fill(self, batch: Array, pixels: Pixels) -> None:
-        """With the pixels' bytes, whose sign is still to be flipped."""
-        for row in range(self.height):
-            skipped, first = divmod(row - self.rim[0], self.step)
-            start = max(-skipped, 0)
-            rows = pixels[first :: self.step][max(skipped, 0) :][: len(batch) - start]
-            batch[start : start + len(rows), row] = rows
-            batch[:start, row] = batch[start + len(rows) :, row] = self.zero + SIGN_BIT
+        """Flips the sign as it copies. Only the first and last few strips reach into the rim."""
+        first = math.ceil(self.rim[0] / self.step)
+        windows = np.moveaxis(sliding_window_view(pixels, self.height, 0), -1, 1)
+        inside = windows[first * self.step - self.rim[0] :: self.step]
+        np.bitwise_xor(inside, SIGN_BIT, batch[first : first + len(inside)].view(np.uint8))
+        for index in (*range(first), *range(first + len(inside), len(batch))):
+            rows = np.arange(self.height) + index * self.step - self.rim[0]
+            batch[index] = (pixels.take(rows, 0, mode="clip") ^ SIGN_BIT).view(np.int8)
+            batch[index, (rows < 0) | (rows >= len(pixels))] = self.zero
 
 
 def in_strips(content: bytes) -> tuple[bytes, Strips | None]:

@@ -110,13 +110,10 @@ class _Session:
         }
 
     def _fill(self, batch: Array, pixels: Pixels) -> None:
-        unsigned = batch.view(np.uint8)
         if self._strips:
-            self._strips.fill(unsigned, pixels)
+            self._strips.fill(batch, pixels)
         else:
-            unsigned[0] = pixels
-        if batch.dtype == np.int8:
-            unsigned ^= SIGN_BIT
+            np.bitwise_xor(pixels, SIGN_BIT if batch.dtype == np.int8 else 0, batch.view(np.uint8))
 
     def _tensor(self, index: int) -> Array:
         """The interpreter's own memory. It refuses to run while anything still refers to it."""
