@@ -143,6 +143,12 @@ def test_detecting_loads_neither_keras_nor_tensorflow():
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "[]\n"
 
 
+def test_the_command_starts_without_the_code_for_exporting_or_scoring():
+    program = "import sys, keras_textdet.cli; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
+    assert not {"keras_textdet.export.exporter", "keras_textdet.evaluation"} & set(loaded)
+
+
 @pytest.mark.parametrize("degrees", [0, -15, 20, 90, 270])
 def test_the_line_model_boxes_a_long_line_whole(degrees):
     text = "The quick brown fox jumps over the lazy dog while five wizards box and jump home"

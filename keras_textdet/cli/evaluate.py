@@ -12,10 +12,6 @@ from keras_textdet.cli.options import MODEL_HELP, MaxSide, Threads, Threshold
 from keras_textdet.datasets import read_dataset, read_predictions
 from keras_textdet.detector import Detector
 from keras_textdet.errors import OutputError, TextDetError
-from keras_textdet.evaluation import predict, score
-from keras_textdet.evaluation.report import Report
-from keras_textdet.evaluation.scoring import outlines
-from keras_textdet.evaluation.sweeps import sweep_model, sweep_saved
 from keras_textdet.media.addresses import is_url, public_name
 from keras_textdet.zoo import DEFAULT_MODEL
 
@@ -48,6 +44,12 @@ def evaluate(
     ] = None,
 ) -> None:
     """Score a model, or saved predictions, against a labelled data set."""
+    # Not at the top, where it would slow every command's start.
+    from keras_textdet.evaluation import predict, score
+    from keras_textdet.evaluation.report import Report
+    from keras_textdet.evaluation.scoring import outlines
+    from keras_textdet.evaluation.sweeps import sweep_model, sweep_saved
+
     if predictions and (model or max_side or threshold is not None):
         raise typer.BadParameter("--predictions takes no --model, --threshold or --max-side")
     for path in (dataset, model, predictions, report):

@@ -8,7 +8,6 @@ from typing import Annotated
 import typer
 
 from keras_textdet.cli.options import parse_size
-from keras_textdet.export.exporter import export_model
 from keras_textdet.export.settings import SIDES, Precision, Target
 
 
@@ -33,6 +32,9 @@ def export(
     more: Annotated[list[Path] | None, typer.Argument(hidden=True, metavar="IMAGES")] = None,
 ) -> None:
     """Convert a model for another runtime, and check that it finds the same text."""
+    # Not at the top, where it would slow every command's start.
+    from keras_textdet.export.exporter import export_model
+
     if more and not calibrate:
         raise typer.BadParameter(f"give one model; received also {str(more[0])!r}")
     pictures = [*calibrate, *(more or ())] if calibrate else None
