@@ -77,7 +77,7 @@ def in_strips(content: bytes) -> tuple[bytes, Strips | None]:
 
 def _integers(draft: Draft, values: Any) -> int:
     tensor, buffer = schema.TensorT(), schema.BufferT()
-    buffer.data = np.ravel(values).astype("<i4").view(np.uint8)
+    buffer.data = list(np.ravel(values).astype("<i4").tobytes())
     tensor.type, tensor.shape = schema.TensorType.INT32, np.shape(values)
     tensor.buffer = appended(draft.buffers, buffer)
     return appended(draft.tensors, tensor)
