@@ -83,13 +83,18 @@ class Detector:
         with closing(read_frames(video)) as frames, closing(self.watch(frames, pool)) as sightings:
             yield from ((sighting.frame, sighting.found) for sighting in sightings)
 
-    def watch(self, frames: Iterator[Frame], workers: Workers) -> Generator[Sighting, None, None]:
-        """As `stream`, for a pipeline that reads the frames itself and needs their motion."""
+    def watch(
+        self, frames: Iterator[Frame], workers: Workers, may_carry: bool = True
+    ) -> Generator[Sighting, None, None]:
+        """As `stream`, for a pipeline that reads the frames itself and needs their motion.
+
+        With `may_carry`, a frame that has only moved takes its boxes from the one before.
+        """
         for first in islice(frames, 1):
             if first.is_live:  # frames that waited their turn would not be the newest
                 workers = Workers(1)
             yield from detect_in_frames(
-                chain([first], frames), self._runtime, self._detect, workers
+                chain([first], frames), self._runtime, self._detect, workers, may_carry
             )
 
     def text_mask(self, picture: PictureSource) -> Array:

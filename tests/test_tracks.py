@@ -38,8 +38,8 @@ def saved(path, pictures):
     return path
 
 
-def watched(detector, pictures):
-    frames = (Frame(np.asarray(p), i, i / RATE, RATE) for i, p in enumerate(pictures))
+def watched(detector, pictures, rate=RATE):
+    frames = (Frame(np.asarray(p), i, i / rate, rate) for i, p in enumerate(pictures))
     return list(detector.watch(frames, Workers(1)))
 
 
@@ -160,6 +160,33 @@ def test_the_network_runs_only_where_the_picture_changed_and_finds_the_same(dete
     assert len(seen[4].found) == 5
     assert_same_boxes(seen[5].found.quads, detector(after).quads, 0.9)
     assert seen[9].found.track_ids.tolist() == list(range(6))
+
+
+def noting(detector, examined):
+    twin = copy.copy(detector)
+    twin._detect = lambda runtime, f: examined.append(f.index) or detector._detect(runtime, f)
+    return twin
+
+
+def test_a_pan_carries_its_boxes_between_detections(detector):
+    (pictures, places), examined = panned(range(340, 286, -6)), []
+    seen = watched(noting(detector, examined), pictures, rate=30)
+    assert examined == [0, 3, 6]
+    for sighting, quads in zip(seen, places, strict=True):
+        assert abs(sighting.found.quads.mean(1) - quads.mean(1)).max() < 5
+        assert sighting.found.track_ids.tolist() == [0, 1, 2, 3, 4]
+
+
+def test_a_word_that_shows_in_one_frame_of_a_pan_is_found(detector):
+    pictures, _ = panned(range(340, 316, -6))
+    pictures[1] = on(pictures[1], [("Flash", 330, 270, 20)])[0]
+    assert [len(s.found) for s in watched(detector, pictures, rate=30)] == [5, 6, 5, 5]
+
+
+def test_the_frame_on_which_a_pan_stops_is_soon_examined(detector):
+    (pictures, _), examined = panned([340, 334]), []
+    watched(noting(detector, examined), pictures + pictures[1:] * 8, rate=30)
+    assert examined == [0, 3]
 
 
 def test_a_word_found_in_one_frame_is_hidden_in_every_frame_that_shows_it(detector, tmp_path):

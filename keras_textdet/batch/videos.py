@@ -57,7 +57,8 @@ def video_records(
         if options.subtitles and analyst.recogniser:
             cues = CueFinder(analyst.recogniser, options.order, options.rtl)
 
-        watching = detector.watch(chain([first], frames), workers)
+        # A shake may show a word at the edge of one frame alone, and redaction must see it.
+        watching = detector.watch(chain([first], frames), workers, may_carry=not redaction)
         sightings: Iterable[Sighting] = stack.enter_context(closing(watching))
         if redaction:
             evidence = gather_evidence(sightings, detector.text_mask, workers, first)
