@@ -4,6 +4,7 @@ import numpy as np
 import onnxruntime
 import pytest
 from exports import SIGN, exported
+from pictures import written
 
 from keras_textdet import Detector
 from keras_textdet.errors import ExportError, ModelError
@@ -21,6 +22,14 @@ def test_rapidocr_reads_with_it(detector_file):
     engine = rapidocr.RapidOCR(params={"Det.model_path": str(detector_file)})
     texts = engine(np.ascontiguousarray(SIGN[..., ::-1])).txts
     assert "".join(texts).replace(" ", "") == "FRESHBREADOpendailyBakery"
+
+
+def test_small_print_is_sure_enough_for_their_post_processing(detector_file):
+    rapidocr = pytest.importorskip("rapidocr")
+    rows = [(f"Row {row} of the small print", 30, 20 + 30 * row, 10) for row in range(12)]
+    engine = rapidocr.RapidOCR(params={"Det.model_path": str(detector_file)})
+    page = np.asarray(written((736, 736), rows)[0])
+    assert len(engine(page, use_cls=False, use_rec=False).boxes) == len(rows)
 
 
 def test_both_ways_of_scaling_pixels_give_the_same_map(detector_file):

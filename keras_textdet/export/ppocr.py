@@ -1,6 +1,7 @@
 """An ONNX export in the form of PP-OCR's detector, for RapidOCR, PaddleOCR and their ports."""
 
 from pathlib import Path
+from string import Template
 
 import cv2
 import numpy as np
@@ -39,16 +40,20 @@ input (float[batch, 3, height, width] x) => (uint8[batch, height, width, 3] pixe
     pixels = Transpose<perm = [0, 2, 3, 1]>(planes)
 }
 """
-# Their post-processing grows a core by about as much as ours was shrunk.
+# Their post-processing grows a core by about as much as ours was shrunk. It drops a box whose mean
+# is low, as a thin core's is once enlarged, so the map is made steep at their threshold.
+THEIR_THRESHOLD, STEEPNESS = 0.3, 8.0
+_OFFSET = THEIR_THRESHOLD * (1 - STEEPNESS)
 _OUTPUT = """
 <ir_version: 8, opset_import: ["" : 17]>
 output (float[batch, rows, columns, 1] words, float[batch, rows, columns, 1] lines)
     => (float[batch, 1, height, width] probability)
-<float[4] zoom = {1, 1, STRIDE, STRIDE}>
+<float[4] zoom = {1, 1, $stride, $stride}>
 {
     either = Max(words, lines)
     plane = Transpose<perm = [0, 3, 1, 2]>(either)
-    probability = Resize<mode = "linear">(plane, "", zoom)
+    enlarged = Resize<mode = "linear">(plane, "", zoom)
+    probability = HardSigmoid<alpha = $steepness, beta = $offset>(enlarged)
 }
 """
 
@@ -60,14 +65,17 @@ def rewrite_for_ppocr(path: Path, sample: Pixels) -> None:
     session = onnxruntime.InferenceSession(path, None, ["CPUExecutionProvider"])
     planes = sample[None, ..., ::-1].transpose(0, 3, 1, 2).astype(np.float32) / 127.5 - 1
     probability = session.run(None, {"x": planes})[0][0, 0]
-    if not abs(probability - cv2.resize(scores, sample.shape[1::-1])).mean() < 0.01:
+    expected = (STEEPNESS * cv2.resize(scores, sample.shape[1::-1]) + _OFFSET).clip(0, 1)
+    if not abs(probability - expected).mean() < 0.01:
         raise ExportError("the export differs from its model, and was not kept")
 
 
 def _wrapped(network: onnx.ModelProto) -> onnx.ModelProto:
     stride, maps = contract_of(network).stride, [output.name for output in network.graph.output]
     before = onnx.parser.parse_model(_INPUT)
-    after = onnx.parser.parse_model(_OUTPUT.replace("STRIDE", str(stride)))
+    after = onnx.parser.parse_model(
+        Template(_OUTPUT).substitute(stride=stride, steepness=STEEPNESS, offset=_OFFSET)
+    )
     before.ir_version = after.ir_version = network.ir_version
     network = onnx.compose.add_prefix(network, "textdet/")
     joined = onnx.compose.merge_models(before, network, [("pixels", "textdet/pixels")])
