@@ -1,64 +1,72 @@
-"""Times each kind of input, through Python and through the command, on Linux."""
+"""Times each kind of input, beside RapidOCR and through the command, on Linux."""
 
 import argparse
-import statistics
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 from random import Random
 
 import cv2
 import numpy as np
+import peers
 from measuring import whole_process
 from PIL import Image
 
 from keras_textdet import Detector
-from keras_textdet.datasets import Photo
-from keras_textdet.evaluation import score
 from keras_textdet.media.pictures import read_picture
 from keras_textdet.synthetic import Fonts, documents
 
 COMMAND = [sys.executable, "-m", "keras_textdet", "detect"]
 
 
-def milliseconds(detector: Detector, sources: list) -> float:
-    """The median over the sources, taken in turn at least fifteen times in all."""
-    seconds = []
-    for source in sources * -(-15 // len(sources)):
-        start = time.perf_counter()
-        detector(source)
-        seconds.append(time.perf_counter() - start)
-    return 1000 * statistics.median(seconds)
+def milliseconds(detect: Callable, sources: list) -> float:
+    """The mean over the sources."""
+    start = time.perf_counter()
+    for source in sources:
+        detect(source)
+    return 1000 * (time.perf_counter() - start) / len(sources)
 
 
-def time_pictures(detector: Detector, photos: list[Path], large: list[Path], folder: Path) -> None:
+def made_inputs(photos: list[Path], sharp: list[Path], folder: Path) -> dict[str, list[Path]]:
     fonts = Fonts(held_out=True)
-    screenshot = documents.screen(fonts, 600, 15000, Random(1))
-    made = {
-        "160x90 thumbnail": ("thumbnail.jpg", Image.open(photos[0]).resize((160, 90))),
-        "4K frame": ("4k.jpg", Image.open(photos[0]).resize((3840, 2160))),
-        "1240x1754 dense page": ("page.png", documents.page(fonts, 1240, 1754, Random(1)).image),
-        "600x15000 screenshot": ("screenshot.png", screenshot.image),
+    makers = {
+        "160x90 thumbnails.jpg": lambda n: Image.open(photos[n]).resize((160, 90)),
+        "12-megapixel photos.jpg": lambda n: Image.open(sharp[n]).resize((4000, 3000)),
+        "A4 pages at 300 dpi.png": lambda n: documents.page(
+            fonts, 1240, 1754, Random(n)
+        ).image.resize((2480, 3508)),
+        "4K screenshots.png": lambda n: documents.screen(fonts, 3840, 2160, Random(n)).image,
     }
-    kinds = {"720p JPEG": photos[:40], "12-megapixel JPEG": []}
-    for number, photo in enumerate(large[:15]):
-        kinds["12-megapixel JPEG"].append(folder / f"large{number}.jpg")
-        Image.open(photo).resize((4000, 3000)).save(kinds["12-megapixel JPEG"][-1], quality=92)
-    for name, (file_name, image) in made.items():
-        image.convert("RGB").save(folder / file_name, quality=92)
-        kinds[name] = [folder / file_name]
+    kinds: dict[str, list[Path]] = {}
+    for name, make in makers.items():
+        kinds[Path(name).stem] = paths = [folder / f"{number} {name}" for number in range(6)]
+        for number, path in enumerate(paths):
+            make(number).convert("RGB").save(path, quality=92)
+    return kinds
 
-    print("| Input | From pixels, ms | From a file, ms | Command, s | Command, MB |")
-    print("|---" * 5 + "|")
+
+def time_pictures(detector: Detector, kinds: dict[str, list[Path]]) -> None:
+    rapidocr = peers.rapidocr(2)
+    rapidocr(np.eye(64, dtype=np.uint8)[..., None].repeat(3, 2))
+    print("| Input | From pixels | RapidOCR's times ours | From a file | Command | Its memory |")
+    print("|---" * 6 + "|")
     for name, paths in kinds.items():
-        decoded = milliseconds(detector, [read_picture(path) for path in paths])
-        from_file = milliseconds(detector, paths)
+        pixels = [read_picture(path) for path in paths]
+        ours, theirs = milliseconds(detector, pixels), milliseconds(rapidocr, pixels)
         seconds, megabytes = whole_process([*COMMAND, paths[0]], 3)
-        print(f"| {name} | {decoded:.1f} | {from_file:.1f} | {seconds:.2f} | {megabytes:.0f} |")
-    labels = Photo(folder / "screenshot.png", tuple(screenshot.lines))
-    recall = score([labels], [detector(labels.path).lines().quads], "coverage").recall
-    print(f"\nLines found in the screenshot: {recall:.1%} of {len(labels.regions)}")
+        print(
+            f"| {name} | {ours:.0f} ms | {theirs / ours:.1f} | "
+            f"{milliseconds(detector, paths):.0f} ms | {seconds:.2f} s | {megabytes:.0f} MB |"
+        )
+
+
+def time_pdf(pages: list[Path], folder: Path) -> None:
+    first, *rest = map(Image.open, pages * 2)
+    first.save(folder / "scan.pdf", save_all=True, append_images=rest, resolution=300)
+    seconds, megabytes = whole_process([*COMMAND, folder / "scan.pdf"], 1)
+    print(f"Command on a PDF of {len(pages) * 2} scans: {seconds:.1f} s, {megabytes:.0f} MB")
 
 
 def time_batches(detector: Detector, photos: list[Path], folder: Path) -> None:
@@ -88,13 +96,19 @@ def watch_memory(detector: Detector, photo: Path, count: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("photos", type=Path, help="a folder of 720p JPEGs")
+    parser.add_argument("mixed", type=Path, help="a folder of photos of mixed sizes")
+    parser.add_argument("receipts", type=Path, help="a folder of scanned receipts")
     parser.add_argument("sharp", type=Path, help="a folder of sharp 4:3 photos, to be enlarged")
-    args = parser.parse_args()
-    photos, detector = sorted(args.photos.glob("*.jpg"))[:300], Detector()
+    folders = vars(parser.parse_args()).values()
+    photos, mixed, receipts, sharp = (sorted(each.glob("*.[jJ][pP][gG]")) for each in folders)
+    detector = Detector(threads=2)
     watch_memory(detector, photos[0], 5000)
     with tempfile.TemporaryDirectory() as folder:
-        time_pictures(detector, photos, sorted(args.sharp.glob("*.[jJ][pP][gG]")), Path(folder))
-        time_batches(detector, photos, Path(folder))
+        kinds = {"Photos of mixed sizes": mixed[:40], "Scanned receipts": receipts[::30]}
+        kinds |= made_inputs(photos, sharp, Path(folder))
+        time_pictures(detector, kinds)
+        time_pdf(kinds["A4 pages at 300 dpi"], Path(folder))
+        time_batches(detector, photos[:300], Path(folder))
 
 
 if __name__ == "__main__":
