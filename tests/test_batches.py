@@ -1,4 +1,7 @@
+import time
+from contextlib import closing
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -10,8 +13,11 @@ from keras_textdet.contract import Contract
 from keras_textdet.datasets import Dataset, Photo, Region, read_dataset
 from keras_textdet.errors import LabelError
 from keras_textdet.geometry.polygons import rectangle
+from keras_textdet.sampling import workers
 from keras_textdet.sampling.batches import Batches
 from keras_textdet.sampling.crops import random_crop
+from keras_textdet.sampling.targets import encode
+from keras_textdet.sampling.workers import in_processes
 
 WORDS, LINES = Contract("rbox", 4), Contract("rbox", 4, "line")
 
@@ -145,3 +151,36 @@ def test_false_alarms_are_the_boxes_without_a_label(labelled_folder, detector):
     ((_, quad),) = training.FalseAlarms(lacking, detector).alarms
     np.testing.assert_allclose(quad, photo.regions[-1].polygon, atol=8)
     assert not training.FalseAlarms(dataset, detector).alarms
+
+
+def test_a_mosaic_holds_four_crops_with_their_own_targets(labelled_folder):
+    sources = {training.Photos(read_dataset(labelled_folder)): 1}
+    batches = Batches(sources, WORDS, 128, 2, mosaic_share=1)
+    pixels, targets = batches.example(0, 1)
+    for quarter, (row, column) in enumerate(np.ndindex(2, 2), 1):
+        crop, labels = batches.crop(0, 1, quarter)
+        np.testing.assert_array_equal(pixels[64 * row :, 64 * column :][:64, :64], crop)
+        score = targets["score"][16 * row :, 16 * column :][:16, :16]
+        np.testing.assert_array_equal(score, encode(labels, (64, 64), WORDS)["score"])
+    assert targets["score"].any()
+
+
+def test_processes_give_each_steps_batch_in_order(labelled_folder):
+    batches = Batches({training.Photos(read_dataset(labelled_folder)): 1}, WORDS, 64, 2)
+    with closing(in_processes(batches, 5, processes=2)) as stream:
+        for step, (pixels, targets) in enumerate(list(islice(stream, 7)), 5):
+            expected = replace(batches, lanes=2)(step)
+            np.testing.assert_equal((pixels, targets), expected)
+
+
+def test_slow_processes_are_covered_by_replays_up_to_the_limit(labelled_folder, monkeypatch):
+    def slowly(pixels, rng):
+        time.sleep(0.02)
+        return pixels
+
+    monkeypatch.setattr(workers, "KEPT_FOR_REPLAY", 3)
+    sources = {training.Photos(read_dataset(labelled_folder)): 1}
+    batches = Batches(sources, WORDS, 64, 2, augment=slowly)
+    with closing(in_processes(batches, 0, processes=1, replays=1)) as stream:
+        fresh = {pixels.tobytes() for pixels, _ in list(islice(stream, 20))}
+    assert 10 <= len(fresh) < 20

@@ -1,5 +1,7 @@
 """Decoded photos, kept in memory because decoding costs more than all else in a crop."""
 
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 
 from keras_textdet.arrays import Pixels
@@ -28,6 +30,13 @@ class PhotoCache:
     def overflows(self) -> bool:
         """Whether photos drawn freely from those expected would have to be decoded again."""
         return len(self._expected) > self.capacity
+
+    def preload(self, dataset: Dataset) -> Sequence[Photo]:
+        """Decodes as many of the photos as fit, on every core, and gives those."""
+        photos = dataset.photos[: self.capacity]
+        with ThreadPoolExecutor() as threads:
+            list(threads.map(self._shrunk, photos))
+        return photos
 
     def __getitem__(self, photo: Photo) -> tuple[Pixels, list[Region]]:
         return self._shrunk(photo)

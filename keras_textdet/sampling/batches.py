@@ -1,6 +1,6 @@
 """Batches of crops and targets, in NumPy alone, so that any Keras backend can train on them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import count
 
@@ -10,7 +10,7 @@ from keras_textdet.arrays import Array, Maps
 from keras_textdet.contract import SIDE_MULTIPLE, Contract
 from keras_textdet.media.degradations import Augment, degrade
 from keras_textdet.sampling.curriculum import Curriculum
-from keras_textdet.sampling.sources import Crop, Draw, Source
+from keras_textdet.sampling.sources import Crop, Draw, Photos, Scenes, Source
 from keras_textdet.sampling.targets import encode
 
 SERIALS_PER_SEED = 2**32
@@ -22,6 +22,9 @@ class Batches:
 
     So a run can resume, and devices can share a batch out. `sources` maps each source to its weight
     in the mixture. `heads` says whose targets to make, if not just the contract's.
+
+    `mosaic_share` of the examples are four crops of half the size, which hold more words than one.
+    Where `lanes` processes take the steps in turn, each has its own pool of pictures.
     """
 
     sources: Mapping[Source, float]
@@ -32,6 +35,8 @@ class Batches:
     heads: tuple[str, ...] = ()
     curriculum: Curriculum | None = None
     augment: Augment = degrade
+    mosaic_share: float = 0.0
+    lanes: int = 1
 
     def __post_init__(self) -> None:
         if self.crop_size <= 0 or self.crop_size % SIDE_MULTIPLE:
@@ -47,26 +52,49 @@ class Batches:
     def __call__(self, step: int, part: int = 0, parts: int = 1) -> tuple[Array, Maps]:
         """A step's batch, or one of its equal `parts`."""
         size = self.batch_size // parts
-        crops = [self.crop(step, place) for place in range(part * size, (part + 1) * size)]
-        targets = [
-            encode(labels, pixels.shape[:2], self.contract, self.heads) for pixels, labels in crops
-        ]
-        stacked = {name: np.stack([each[name] for each in targets]) for name in targets[0]}
-        return np.stack([pixels for pixels, _ in crops]), stacked
+        places = range(part * size, (part + 1) * size)
+        return _joined([self.example(step, place) for place in places], np.stack)
+
+    def example(self, step: int, place: int) -> tuple[Array, Maps]:
+        """The pixels and the targets at one place in a step's batch."""
+        if np.random.default_rng([self.seed, step, place, 0, 1]).random() >= self.mosaic_share:
+            return self._encoded(self.crop(step, place))
+        quarters = [self._encoded(self.crop(step, place, quarter)) for quarter in (1, 2, 3, 4)]
+        return _joined(quarters, lambda each: np.vstack([np.hstack(each[:2]), np.hstack(each[2:])]))
+
+    def preload(self) -> None:
+        """Decodes the sources' photos now, and not when each is first drawn."""
+        for source in self.sources:
+            if isinstance(source, Photos | Scenes):
+                source.preload()
 
     def starting_at(self, step: int) -> Iterator[tuple[Array, Maps]]:
         return (self(step) for step in count(step))
 
-    def crop(self, step: int, place: int) -> Crop:
-        """The augmented pixels at one place in a step's batch, and their labels."""
-        rng = np.random.default_rng([self.seed, step, place])
+    def crop(self, step: int, place: int, quarter: int = 0) -> Crop:
+        """The augmented pixels at one place, or in one quarter of its mosaic, and their labels."""
+        rng = np.random.default_rng([self.seed, step, place, quarter])
         shares = np.array(list(self.sources.values())) / sum(self.sources.values())
         index = rng.choice(len(shares), p=shares)
-        serial = self.seed * SERIALS_PER_SEED + int(step * self.batch_size * shares[index])
+        turn, lane = divmod(step, self.lanes)
+        serial = (self.seed * self.lanes + lane) * SERIALS_PER_SEED
+        serial += int(turn * self.batch_size * shares[index])
         easiest = self.curriculum.photos(step) if self.curriculum else 1.0
-        draw = Draw(self.crop_size, self.contract.units, rng, serial, easiest)
+        size = self.crop_size // 2 if quarter else self.crop_size
+        draw = Draw(size, self.contract.units, rng, serial, easiest)
         pixels, labels = list(self.sources)[index].crop(draw)
         pixels = self.augment(pixels, rng)
         if self.curriculum:
             pixels = self.curriculum.harden(pixels, labels[self.contract.unit], step, rng)
         return pixels, labels
+
+    def _encoded(self, crop: Crop) -> tuple[Array, Maps]:
+        pixels, labels = crop
+        return pixels, encode(labels, pixels.shape[:2], self.contract, self.heads)
+
+
+def _joined(
+    examples: list[tuple[Array, Maps]], join: Callable[[list[Array]], Array]
+) -> tuple[Array, Maps]:
+    maps = {name: join([each[name] for _, each in examples]) for name in examples[0][1]}
+    return join([pixels for pixels, _ in examples]), maps

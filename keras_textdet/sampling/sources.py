@@ -76,6 +76,10 @@ class Photos:
         labels = self._in_both_units(photo) if draw.units[1:] else {unit: regions}
         return random_crop(pixels, labels, draw.size, self.cropping, draw.rng, focus)
 
+    def preload(self) -> None:
+        for photo in self._cache.preload(self.dataset):
+            self._in_both_units(photo)
+
     def _choose(self, draw: Draw) -> tuple[Photo, Polygon | None]:
         photos = self.dataset.photos if draw.easiest == 1 else self._easiest_first
         rng = np.random.default_rng(draw.pooled()) if self._cache.overflows else draw.rng
@@ -114,13 +118,17 @@ class Scenes:
     def __init__(
         self, generator: SceneGenerator, seed: int = 0, cropping: Cropping = SCENE_CROPPING
     ) -> None:
-        self.cropping = cropping
+        self.generator, self.cropping = generator, cropping
         self._scene = lru_cache(2 * POOL)(lambda index: _labelled(generator(seed, index)))
 
     def crop(self, draw: Draw) -> Crop:
         pixels, labels = self._scene(draw.pooled())
         labels = {unit: labels[unit] for unit in draw.units}
         return random_crop(pixels, labels, draw.size, self.cropping, draw.rng)
+
+    def preload(self) -> None:
+        for backgrounds in self.generator.backgrounds:
+            self.generator.photos.preload(backgrounds)
 
 
 def _labelled(scene: Scene) -> Crop:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from keras_textdet.contract import Unit
@@ -10,6 +11,7 @@ from keras_textdet.media.degradations import Augment, degrade
 from keras_textdet.sampling.batches import Batches
 from keras_textdet.sampling.curriculum import Curriculum
 from keras_textdet.sampling.sources import Photos, Source
+from keras_textdet.sampling.workers import in_processes
 
 if TYPE_CHECKING:
     from keras_textdet.models import TextModel
@@ -25,12 +27,19 @@ def dataset(
     first_step: int = 0,
     curriculum: Curriculum | None = None,
     augment: Augment = degrade,
+    mosaic_share: float = 0.0,
+    workers: int = 0,
+    replays: int = 0,
 ) -> Any:
     """Endless augmented batches with the model's targets; give `fit` a `steps_per_epoch`.
 
     `data` is a labelled folder, a `Dataset`, or a mapping of sources to their weights. The result
     is a `tf.data.Dataset` on the TensorFlow backend, and a generator on the others.
     For a model on several devices, each makes only its own part of every batch.
+
+    `mosaic_share` of the examples are four crops of half the size. To keep one GPU busy, `workers`
+    processes make the batches, as a generator on any backend. While the next batch is not ready,
+    they give a recent one again, up to `replays` times each.
     """
     import keras
 
@@ -40,6 +49,13 @@ def dataset(
     batches = Batches(
         sources, model.contract, crop_size, batch_size, seed, model.heads, curriculum, augment
     )
+    batches = replace(batches, mosaic_share=mosaic_share)
+    if workers:
+        from keras_textdet import replicas
+
+        if replicas.count(model) > 1:
+            raise ValueError("workers serve one device; several devices each make their own crops")
+        return in_processes(batches, first_step, workers, replays, keras.ops.convert_to_tensor)
     if keras.backend.backend() == "tensorflow":
         from keras_textdet.training.tf_data import as_tf_data
 
