@@ -148,5 +148,11 @@ def _cells_near(
 
 def _room(points: Array, way: Array, size: Array) -> Array:
     """How far each point can go its way before it leaves the picture."""
-    places, steps = points[:, None].view(float), way[:, None].view(float)
-    return np.asarray(np.where(steps > 0, size - places, places) / abs(steps).clip(1e-9)).min(1)
+    across, down = (
+        np.where(step > 0, side - place, place) / np.maximum(abs(step), 1e-9)
+        for place, step, side in (
+            (points.real, way.real, size[0]),
+            (points.imag, way.imag, size[1]),
+        )
+    )
+    return np.minimum(across, down)
