@@ -3,6 +3,7 @@
 With one device, or on a backend other than TensorFlow, every function here does the plain thing.
 """
 
+from functools import cache
 from typing import Any
 
 import keras
@@ -12,6 +13,16 @@ from keras import ops
 def count(model: keras.Model) -> int:
     strategy = getattr(model, "distribute_strategy", None)
     return strategy.num_replicas_in_sync if strategy else 1
+
+
+@cache
+def accelerators() -> list[str]:
+    """The names of the GPUs that this backend sees."""
+    if keras.backend.backend() == "tensorflow":
+        import tensorflow as tf
+
+        return [device.name for device in tf.config.list_physical_devices("GPU")]
+    return [name for name in keras.distribution.list_devices()[:1] if name[:3] != "cpu"]
 
 
 def spans_workers(model: keras.Model) -> bool:

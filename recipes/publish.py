@@ -14,7 +14,7 @@ from keras_textdet.export.calibration import calibration_pictures
 from keras_textdet.models.channels import narrowed
 from keras_textdet.training.thresholds import best_threshold
 from keras_textdet.zoo import CARDS
-from keras_textdet.zoo.float_weights import is_large, load_float_weights, save_float_weights
+from keras_textdet.zoo.float_weights import load_float_weights, save_float_weights
 from keras_textdet.zoo.provenance import provenance
 
 THRESHOLDS = np.arange(0.70, 0.97, 0.02).round(2).tolist()
@@ -45,9 +45,9 @@ calibration = calibration_pictures(paths, model.contract)
 
 
 def write() -> Detector:
-    """Gives what users will run. A large model ships once only, as weights for Keras."""
+    """Gives what users will run."""
     save_float_weights(model, weights)
-    if is_large(model):
+    if not card.ships_tflite:
         return Detector(model)
     export_tflite(model, tflite, calibration)
     return Detector(tflite)

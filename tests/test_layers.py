@@ -90,11 +90,15 @@ def crf(layer, inputs):
     for _ in range(layer.steps):
         refined = []
         for i, message in enumerate(layer.messages):
-            total, first = inputs[i].copy(), 0
+            total, first = 0, 0
             for other in (h for j, h in enumerate(hidden) if j != i):
                 total += other @ message.kernel.numpy()[0, 0, first : first + other.shape[-1]]
                 first += other.shape[-1]
-            refined.append(total)
+            if layer.linear:
+                refined.append(inputs[i] + total)
+            else:
+                leaked = np.where(total > 0, total, total * layer.slopes[i].alpha.numpy())
+                refined.append(np.maximum(inputs[i] + leaked, 0))
         hidden = refined
     return hidden
 
@@ -144,10 +148,22 @@ def test_the_irnn_gives_a_crop_what_it_gives_the_whole_frame():
     same(scrambled(layer, frame)[27, 47], layer(frame[:, 20:36, 40:56])[0, 7, 7])
 
 
-def test_crf_aggregation():
-    layer, inputs = layers.CRFAggregation(), [features(channels=count) for count in (2, 3, 4)]
+@pytest.mark.parametrize("linear", [False, True])
+def test_crf_aggregation(linear):
+    layer = layers.CRFAggregation(linear=linear)
+    inputs = [features(channels=count) for count in (2, 3, 4)]
     for pair in zip(scrambled(layer, inputs), crf(layer, [x[0] for x in inputs]), strict=True):
         same(*pair)
+
+
+def test_a_crf_that_was_saved_without_activations_stays_without():
+    assert layers.CRFAggregation.from_config({"steps": 2}).linear
+    block = layers.FeatureRepresentationBlock
+    old = block.from_config({"filters": 2, "crf": True})
+    assert old.mfrm.crf.linear
+    assert block.from_config(old.get_config()).mfrm.crf.linear
+    assert not block.from_config(block(2).get_config()).mfrm.crf.linear
+    assert block.from_config({"filters": 2, "crf": False}).mfrm.crf is None
 
 
 def test_mfrm():

@@ -167,13 +167,15 @@ def test_what_cannot_be_trained_on_is_one_line(labelled_folder, tmp_path):
             "--icdar {0} --start random --scenes --mine-with edge --precision mixed_bfloat16",
         ),
         ("edge_rbox", "--icdar {0} --td500 {1} --start text --muon --freeze stem"),
-        ("edge", "--icdar {0} --td500 {1} --backgrounds {0}"),
+        ("edge", "--icdar {0} --td500 {1} --backgrounds {0} --start edge --teacher edge"),
+        ("large", "--icdar {0} --td500 {1} --start random --workers 1"),
         ("afctpn_mobilenetv4", "--td500 {1} --icdar {0} --total-text {0}"),
         ("afctpn_vgg16", "--icdar {0} --total-text {0} --close-ups {0} --start random"),
         ("afctpn_resnet50", "--icdar {0} --start random"),
         ("afctpn_paper", "{0} --backbone resnet50 --stride 16"),
         ("afctpn_strides", "--icdar {0} --stride 2"),
         ("frb_resnet18", "--icdar {0} --curriculum 2 --mine-with edge"),
+        ("frb_td500", "--td500 {1} --mtwi {1}"),
         ("frb_paper", "{1} --width 8"),
     ],
 )
@@ -192,9 +194,21 @@ def test_a_recipe_writes_a_model(recipe, options, labelled_folder, tmp_path, mon
         lambda _, sets: (0.8, [0] * len(sets)),
     )
     monkeypatch.setattr("keras_textdet.training.callbacks.validation.EXAMPLES", 0)
+    monkeypatch.syspath_prepend(RECIPES)
     model = runpy.run_path(RECIPES / f"{recipe}.py")["model"]
     assert np.isfinite(model.history.history["loss"]).all()
     assert (tmp_path / "run/model.keras").exists()
     with pytest.raises(SystemExit):
         runpy.run_path(RECIPES / f"{recipe}.py")
     assert "already finished" in capsys.readouterr().out
+
+
+@pytest.mark.usefixtures("eagerly")
+def test_the_ablations_train_without_a_part(labelled_folder, tmp_path, monkeypatch, capsys):
+    options = f"--icdar {labelled_folder} --out {tmp_path} --without crf --seeds 0 --width 2"
+    options += " --steps 1 --crop-size 64 --batch-size 2"
+    monkeypatch.setattr(sys, "argv", ["frb_ablations", *options.split()])
+    monkeypatch.setattr("keras_textdet.training.callbacks.validation.EXAMPLES", 0)
+    model = runpy.run_path(RECIPES / "frb_ablations.py")["model"]
+    assert model.get_layer("frb").mfrm.crf is None
+    assert "without crf, seed 0: F 0." in capsys.readouterr().out

@@ -45,15 +45,24 @@ def test_a_run_carries_on(folder, labelled_folder, tmp_path):
 
 
 @pytest.mark.usefixtures("eagerly")
-def test_a_version_1_run_of_edge_carries_on_in_the_shape_that_it_had(labelled_folder, tmp_path):
+@pytest.mark.parametrize(
+    ("name", "build", "size"),
+    [
+        ("edge", lambda: models.edge(models.mobilenetv4(None)), (1_304_422, 271)),
+        ("frb_resnet18", lambda: models.frb(24, crf="linear"), (930_174, 149)),
+    ],
+)
+def test_a_version_1_run_carries_on_in_the_shape_that_it_had(
+    name, build, size, labelled_folder, tmp_path
+):
     """Its checkpoint is too large to store, so it is written here as that release wrote it."""
-    FineTuning([labelled_folder], "edge", tmp_path, steps=8).run.folder.claim()
-    old, optimizer = models.edge(models.mobilenetv4(None)), recipe.adamw(0.01)
-    assert (old.count_params(), len(old.weights)) == (1_304_422, 271)
+    FineTuning([labelled_folder], name, tmp_path, steps=8).run.folder.claim()
+    old, optimizer = build(), recipe.adamw(0.01)
+    assert (old.count_params(), len(old.weights)) == size
     optimizer.build(old.trainable_variables)
     arrays = (variable.numpy() for variable in (*old.weights, *optimizer.variables))
     np.savez(tmp_path / "checkpoint.npz", *arrays, step=7, minutes=1, validations=0, best_f=0)
-    FineTuning([labelled_folder], "edge", tmp_path, steps=8).fit()
+    FineTuning([labelled_folder], name, tmp_path, steps=8).fit()
     with np.load(tmp_path / "checkpoint.npz") as saved:
         assert saved["step"] == 8
         kernel = old.get_layer("stem_conv").kernel.numpy()

@@ -28,7 +28,6 @@ from keras_textdet.training.callbacks import (
     WideDepthwise,
     tenth_each_third,
 )
-from keras_textdet.training.callbacks.schedule import stage_of_cosine
 from keras_textdet.training.distillation import Distilling
 
 TILTED = (rectangle(-24, -8, 24, 8) @ axes(0.7) + 32).astype(np.float32)
@@ -153,12 +152,6 @@ def test_the_papers_schedule():
     )
 
 
-def test_stages_share_one_cosine():
-    second, third = stage_of_cosine(2, 4), stage_of_cosine(3, 4)
-    assert second(1) == pytest.approx(0.5)
-    assert third(0) < 0.01 < 0.48 < third(0.03) < 0.5
-
-
 def test_the_ribbon_head_learns_words_lines_and_direction_from_nothing(labelled_folder, sign):
     words = read_dataset(labelled_folder)
     model = models.edge(tiny_backbone(), (16, 16, 16), head="ribbon")
@@ -187,6 +180,15 @@ def test_afctpn_learns_a_folder_from_nothing(labelled_folder):
         score(photos, predict(Detector(model, threshold=0.5, max_side=480), photos), "coverage").f
         > 0.8
     )
+
+
+def test_limiting_the_kernels_keeps_the_maps(sign):
+    model, pixels = tiny_model(), sign[0][None, :128, :128]
+    before = model(pixels)
+    recipe.limit_kernels(model, 0.05)
+    assert model.get_layer("level_1_conv").kernel.numpy().std() == pytest.approx(0.05, rel=0.01)
+    for name, values in model(pixels).items():
+        np.testing.assert_allclose(values, before[name], atol=1e-4)
 
 
 def test_distilling_trains_the_student_and_leaves_the_teacher(labelled_folder):

@@ -60,14 +60,14 @@ def test_a_record_holds_each_stage_and_pins_its_first_parent(tmp_path):
     assert provenance(tmp_path / "second/model.keras", "edge") == expected
 
 
-def test_an_earlier_version_of_a_zoo_model_opens_from_the_history(sign):
-    first = "781119107443"
+@pytest.mark.parametrize(
+    ("name", "first"), [("edge", "781119107443"), ("frb_resnet18", "55150d131cf6")]
+)
+def test_an_earlier_version_of_a_zoo_model_opens_from_the_history(name, first, sign):
     if subprocess.run(["git", "cat-file", "-e", first], cwd=ROOT).returncode:
         pytest.skip("this is not a clone with its whole history")
-    model = open_pinned(f"edge@{first}")
-    assert model.get_layer("stem_conv").filters == 32
+    model = open_pinned(f"{name}@{first}")
+    assert model.get_layer("stem_bn").gamma.shape == (32,)
     assert_same_boxes(Detector(model)(sign[0]).quads, sign[1])
-    with pytest.raises(
-        ModelError, match=f"not in this clone's history; today's is {pinned('edge')}"
-    ):
-        open_pinned("edge@000000000000")
+    with pytest.raises(ModelError, match=f"not in this clone's history; today's is {pinned(name)}"):
+        open_pinned(f"{name}@000000000000")

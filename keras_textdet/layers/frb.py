@@ -7,7 +7,7 @@ from keras import ops
 
 from keras_textdet.layers.blocks import batch_norm
 from keras_textdet.layers.gabor import oriented_conv
-from keras_textdet.layers.refinement import MFRM, Recurrence, Shape
+from keras_textdet.layers.refinement import MFRM, Aggregation, HoldsCRF, Recurrence, Shape
 
 ROW_KERNELS = ((5, 3), (5, 3), (3, 5, 3))
 GABOR_SCALE = 4
@@ -15,7 +15,7 @@ FEWEST_REFINED_CHANNELS = 64
 
 
 @keras.saving.register_keras_serializable("keras_textdet")
-class FeatureRepresentationBlock(keras.Layer):
+class FeatureRepresentationBlock(HoldsCRF):
     """Three rows of Gabor convolutions, each at half the size of the last, and their `MFRM`.
 
     It returns the first row, the second, and the refinement of all three. `filters` and
@@ -30,7 +30,7 @@ class FeatureRepresentationBlock(keras.Layer):
         gabor: bool = True,
         attention: bool = True,
         irnn: Recurrence = True,
-        crf: bool = True,
+        crf: Aggregation = True,
         **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
@@ -74,6 +74,3 @@ class FeatureRepresentationBlock(keras.Layer):
         batch, *sides, _ = input_shape
         rows = [(batch, *(s and s // step for s in sides), self._channels) for step in (1, 2, 4)]
         return [*rows[:2], self.mfrm.compute_output_shape(rows)]
-
-    def get_config(self) -> dict[str, Any]:
-        return super().get_config() | self._config

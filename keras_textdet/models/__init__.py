@@ -3,8 +3,8 @@
 from keras_textdet.models.architectures import afctpn, edge
 from keras_textdet.models.gabor_network import frb
 from keras_textdet.models.mobilenet import mobilenetv4
-from keras_textdet.models.resnet import resnet50
+from keras_textdet.models.resnet import resnet34, resnet50
 from keras_textdet.models.text_model import TextModel
 from keras_textdet.models.vgg import vgg16
 
-__all__ = ["TextModel", "afctpn", "edge", "frb", "mobilenetv4", "resnet50", "vgg16"]
+__all__ = ["TextModel", "afctpn", "edge", "frb", "mobilenetv4", "resnet34", "resnet50", "vgg16"]

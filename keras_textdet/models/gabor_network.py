@@ -1,10 +1,8 @@
 """The FRB paper's network (Dasgupta, Das and Bhattacharya 2020)."""
 
-from collections.abc import Callable
 from functools import partial
 
 import keras
-from keras import KerasTensor
 
 from keras_textdet.contract import Contract
 from keras_textdet.heads.quad.layers import quad_head
@@ -15,8 +13,8 @@ from keras_textdet.layers import (
     normalised_pixels,
 )
 from keras_textdet.layers.gabor import oriented_conv
-from keras_textdet.layers.refinement import Recurrence
-from keras_textdet.models.resnet import residual, stem_pool
+from keras_textdet.layers.refinement import Aggregation, Recurrence
+from keras_textdet.models.resnet import basic_block, stem_pool
 from keras_textdet.models.text_model import TextModel
 
 FEWEST_STEM_FILTERS = 8
@@ -25,10 +23,11 @@ FEWEST_STEM_FILTERS = 8
 def frb(
     width: int = 24,
     *,
+    stem: int | None = None,
     gabor: bool = True,
     attention: bool = True,
     irnn: Recurrence = True,
-    crf: bool = True,
+    crf: Aggregation = True,
     orientations: int = 4,
     head: str = "rbox",
 ) -> TextModel:
@@ -36,10 +35,11 @@ def frb(
 
     Args:
         width: The filters in each layer of the block: the paper's N, which is 512 there.
+        stem: The filters in the first layers of the ResNet; by default an eighth of `width`.
         gabor: Modulate the convolutions; otherwise they are plain, with as many channels.
         attention: Keep the attention.
         irnn: Keep the IRNN. "learned" gives the paper's recurrent matrices, which do not export.
-        crf: Keep the CRF aggregation.
+        crf: Keep the CRF aggregation. "linear" leaves out its activations.
         orientations: The paper's U.
         head: Whether to decode the "rbox" or the "quad" maps. Both are trained.
     """
@@ -48,24 +48,15 @@ def frb(
     if min(width, orientations) < 1:
         raise ValueError(f"expected sizes of 1 or more; received {width=}, {orientations=}")
     conv = partial(oriented_conv, gabor=gabor, orientations=orientations)
-    channels = max(width // 8, FEWEST_STEM_FILTERS) * orientations
+    channels = (stem or max(width // 8, FEWEST_STEM_FILTERS)) * orientations
 
     pixels = keras.Input((None, None, 3), name="pixels")
-    stem = partial(conv, scale=1, repeat_input=True)
-    x = stem_pool(conv_norm(normalised_pixels(pixels), channels, 7, 2, conv=stem, name="stem"))
+    first = partial(conv, scale=1, repeat_input=True)
+    x = stem_pool(conv_norm(normalised_pixels(pixels), channels, 7, 2, conv=first, name="stem"))
     for stage in (1, 2):
         scaled = partial(conv, scale=stage + 1)
-        x = _basic_block(x, channels * stage, stage, scaled, f"layer{stage}_0")
-        x = _basic_block(x, channels * stage, 1, scaled, f"layer{stage}_1")
+        x = basic_block(x, channels * stage, stage, f"layer{stage}_0", scaled)
+        x = basic_block(x, channels * stage, 1, f"layer{stage}_1", scaled)
     block = FeatureRepresentationBlock(width, orientations, gabor, attention, irnn, crf, name="frb")
     maps = quad_head(deconvolution_decoder(*block(x)))
     return TextModel(pixels, maps, Contract(head, stride=4), name="frb")
-
-
-def _basic_block(
-    x: KerasTensor, channels: int, stride: int, conv: Callable[..., keras.Layer], name: str
-) -> KerasTensor:
-    y = conv_norm(x, channels, 3, stride, conv=conv, name=f"{name}_1")
-    return residual(
-        x, conv_norm(y, channels, 3, relu=False, conv=conv, name=f"{name}_2"), stride, name
-    )

@@ -20,7 +20,10 @@ def pyramid_model(
     repository: str,
     layer_name: Callable[[str], str] = lambda module: module.replace(".", "_"),
 ) -> keras.Model:
-    """A backbone, with ImageNet weights if asked. `layer_name` gives our name for a timm module."""
+    """A backbone, with ImageNet weights if asked. `layer_name` gives our name for a timm module.
+
+    A layer that is narrower than the original takes its first channels.
+    """
     if weights not in ("imagenet", None):
         raise ValueError(f"weights must be 'imagenet' or None; received {weights!r}")
     backbone = keras.Model(pixels, pyramid, name=name)
@@ -29,7 +32,9 @@ def pyramid_model(
         modules = {layer_name(m): m for m in (key.rpartition(".")[0] for key in tensors)}
         for layer in backbone.layers:
             if layer.weights:
-                layer.set_weights(_in_keras_layout(layer, tensors, modules[layer.name]))
+                originals = _in_keras_layout(layer, tensors, modules[layer.name])
+                for weight, values in zip(layer.weights, originals, strict=True):
+                    weight.assign(values[tuple(map(slice, weight.shape))])
     return backbone
 
 

@@ -32,7 +32,7 @@ def mobilenetv4(
     """Features at strides 2 to 32, from RGB pixels of 0 to 255. `weights` is "imagenet" or None.
 
     `stem` and `last_hidden` narrow the first convolution and the last stage's hidden layers, as
-    pruning does. ImageNet's weights fit only the full widths.
+    pruning does.
     """
     pixels = keras.Input((None, None, 3), name="pixels")
     x = finest = conv_norm(normalised_pixels(pixels), stem, 3, 2, name="stem")

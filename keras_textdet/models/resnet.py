@@ -1,28 +1,43 @@
-"""ResNet-50 (He et al. 2016), without its classifier."""
+"""ResNet-34 and ResNet-50 (He et al. 2016), without their classifiers."""
 
 import re
+from collections.abc import Callable
 
 import keras
 from keras import KerasTensor, layers
 
 from keras_textdet.layers import conv_norm, normalised_pixels
+from keras_textdet.layers.blocks import PLAIN_CONV
 from keras_textdet.models.imagenet import pyramid_model
 
-REPOSITORY = "timm/resnet50.a1_in1k"
-STAGES = [(64, 3), (128, 4), (256, 6), (512, 3)]  # inner width, blocks
+Block = Callable[[KerasTensor, int, int, str], KerasTensor]
+BLOCKS = (3, 4, 6, 3)
+
+
+def resnet34(weights: str | None = "imagenet", *, last_width: int = 512) -> keras.Model:
+    """Features at strides 2 to 32, from RGB pixels of 0 to 255. `weights` is "imagenet" or None.
+
+    The last stage holds most of the weights; a smaller `last_width` keeps its first channels.
+    """
+    return _resnet("resnet34", basic_block, last_width, weights)
 
 
 def resnet50(weights: str | None = "imagenet") -> keras.Model:
     """Features at strides 2 to 32, from RGB pixels of 0 to 255. `weights` is "imagenet" or None."""
+    return _resnet("resnet50", _bottleneck, 512, weights)
+
+
+def _resnet(name: str, block: Block, last_width: int, weights: str | None) -> keras.Model:
     pixels = keras.Input((None, None, 3), name="pixels")
     pyramid = [conv_norm(normalised_pixels(pixels), 64, 7, 2, name="stem")]
     x = stem_pool(pyramid[0])
-    for stage, (width, blocks) in enumerate(STAGES, 1):
+    for stage, (width, blocks) in enumerate(
+        zip((64, 128, 256, last_width), BLOCKS, strict=True), 1
+    ):
         for index in range(blocks):
-            stride = 2 if stage > 1 and not index else 1
-            x = _bottleneck(x, width, stride, f"layer{stage}_{index}")
+            x = block(x, width, 2 if stage > 1 and not index else 1, f"layer{stage}_{index}")
         pyramid.append(x)
-    return pyramid_model("resnet50", pixels, pyramid, weights, REPOSITORY, layer_name)
+    return pyramid_model(name, pixels, pyramid, weights, f"timm/{name}.a1_in1k", layer_name)
 
 
 def stem_pool(x: KerasTensor) -> KerasTensor:
@@ -34,6 +49,19 @@ def residual(x: KerasTensor, branch: KerasTensor, stride: int, name: str) -> Ker
     if stride > 1 or x.shape[-1] != branch.shape[-1]:
         x = conv_norm(x, branch.shape[-1], 1, stride, relu=False, name=f"{name}_downsample")
     return layers.ReLU(name=f"{name}_relu")(layers.Add(name=f"{name}_add")([x, branch]))
+
+
+def basic_block(
+    x: KerasTensor,
+    width: int,
+    stride: int,
+    name: str,
+    conv: Callable[..., keras.Layer] = PLAIN_CONV,
+) -> KerasTensor:
+    y = conv_norm(x, width, 3, stride, conv=conv, name=f"{name}_1")
+    return residual(
+        x, conv_norm(y, width, 3, relu=False, conv=conv, name=f"{name}_2"), stride, name
+    )
 
 
 def _bottleneck(x: KerasTensor, width: int, stride: int, name: str) -> KerasTensor:

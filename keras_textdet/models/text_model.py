@@ -13,7 +13,7 @@ from keras_textdet.heads import heads_in
 from keras_textdet.heads.loss import detection_loss
 from keras_textdet.layers.nesting import named_layers
 
-ALWAYS_FLOAT32 = (layers.InputLayer, layers.Rescaling, layers.DepthwiseConv2D)
+ALWAYS_FLOAT32 = (layers.InputLayer, layers.Rescaling)
 
 
 @keras.saving.register_keras_serializable("keras_textdet")
@@ -45,8 +45,10 @@ class TextModel(keras.Model):
         clone.set_weights(graph.get_weights())
         copy = TextModel(clone.input, clone.output, self.contract, self.name)
         copy.dtype_policy, copy.trainable, copy.balanced = precision, True, self.balanced
+        # On a CPU a depthwise convolution's gradients are slower in bfloat16.
+        exact = ALWAYS_FLOAT32 + (() if replicas.accelerators() else (layers.DepthwiseConv2D,))
         for name, layer in named_layers(copy).items():
-            is_exact = isinstance(layer, ALWAYS_FLOAT32) or name in copy.output_names
+            is_exact = isinstance(layer, exact) or name in copy.output_names
             layer.dtype_policy = "float32" if is_exact else precision
         return copy
 

@@ -1,4 +1,4 @@
-"""Learning from a trained model's features, as well as from the labels."""
+"""Learning from a trained model's scores and features, as well as from the labels."""
 
 from collections.abc import Callable
 from typing import Any
@@ -7,19 +7,23 @@ import keras
 from keras import ops
 
 from keras_textdet import replicas
+from keras_textdet.heads.loss import CROSS_ENTROPY_WEIGHT, weighted_mean
 from keras_textdet.models import TextModel
 
-IMITATION_WEIGHT = 2.0
+SCORES = ("score", "line_score")
 
 
 class Distilling(TextModel):
-    """Trains `student` in place, also pulling the features under its head towards `teacher`'s.
+    """Trains `student` in place, also pulling its scores and last features towards `teacher`'s.
 
     The teacher gives dozens of numbers for every cell, where the labels give few or none, so a
-    model with no ImageNet weights learns much faster. Both must have the same stride.
+    model with no ImageNet weights learns much faster. Its scores also label what a set leaves
+    open, such as the words of a line. Both must have the same stride.
     """
 
-    def __init__(self, student: TextModel, teacher: TextModel) -> None:
+    def __init__(
+        self, student: TextModel, teacher: TextModel, imitation_weight: float = 2.0
+    ) -> None:
         strides = student.contract.stride, teacher.contract.stride
         if strides[0] != strides[1]:
             raise ValueError(f"student and teacher must have one stride; received {strides}")
@@ -27,10 +31,13 @@ class Distilling(TextModel):
         imitate = keras.layers.Conv2D(taught.shape[-1], 1, dtype="float32", name="imitation")
         maps = student.output | {"imitation": imitate(learned)}
         super().__init__(student.input, maps, student.contract, student.name)
-        self.balanced = student.balanced
-        features = keras.Model(teacher.input, taught)
+        self.balanced, self.imitation_weight = student.balanced, imitation_weight
+        scores = {
+            name: teacher.output[name] for name in SCORES if name in maps.keys() & teacher.output
+        }
+        lessons = keras.Model(teacher.input, scores | {"imitation": taught})
         # Held in functions, so that Keras neither trains nor saves them along with this model.
-        self._teach: Callable[[Any], Any] = lambda pixels: features(pixels, training=False)
+        self._teach: Callable[[Any], Any] = lambda pixels: lessons(pixels, training=False)
         self._copy_student = lambda precision: student.copy(precision)
 
     def copy(self, precision: str = "float32") -> TextModel:
@@ -38,7 +45,15 @@ class Distilling(TextModel):
         return self._copy_student(precision)
 
     def own_loss(self, x: Any, y: Any, y_pred: Any) -> Any:
-        taught = ops.stop_gradient(ops.cast(self._teach(x), "float32"))
-        error = replicas.batch_sum(ops.square(y_pred["imitation"] - taught))
-        imitation = error / (replicas.batch_sum(ops.square(taught)) + 1)
-        return super().own_loss(x, y, y_pred) + IMITATION_WEIGHT * imitation
+        taught = {
+            name: ops.stop_gradient(ops.cast(values, "float32"))
+            for name, values in self._teach(x).items()
+        }
+        features = taught.pop("imitation")
+        error = replicas.batch_sum(ops.square(y_pred["imitation"] - features))
+        imitation = error / (replicas.batch_sum(ops.square(features)) + 1)
+        loss = super().own_loss(x, y, y_pred) + self.imitation_weight * imitation
+        for name, scores in taught.items():
+            cross_entropy = ops.binary_crossentropy(scores, y_pred[name])
+            loss += CROSS_ENTROPY_WEIGHT * weighted_mean(cross_entropy, ops.ones_like(scores))
+        return loss

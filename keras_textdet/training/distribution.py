@@ -37,12 +37,7 @@ def scope() -> AbstractContextManager[Any]:
 
 def devices() -> str:
     """What this process trains on, in words."""
-    if keras.backend.backend() == "tensorflow":
-        import tensorflow as tf
-
-        names = [device.name for device in tf.config.list_logical_devices("GPU")]
-    else:
-        names = [name for name in keras.distribution.list_devices()[:1] if name[:3] != "cpu"]
+    names = replicas.accelerators()
     if not names and shutil.which("nvidia-smi"):
         return "the CPU; to use this machine's NVIDIA GPU, install the 'cuda' extra"
     return ", ".join(names) or "the CPU"

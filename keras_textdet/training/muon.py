@@ -5,6 +5,8 @@ from typing import Any
 import keras
 from keras import ops
 
+from keras_textdet import replicas
+
 NARROWEST_KERNEL = 16  # channels; the stem, heads and depthwise kernels stay with AdamW
 
 
@@ -17,6 +19,8 @@ class ConvolutionMuon(keras.optimizers.Muon):
 
     def zeropower_via_newtonschulz5(self, x: Any, steps: int) -> Any:
         """Keras's iteration, run on the small Gram matrix: a third of the time on a 3x3 kernel."""
+        if replicas.accelerators():  # their products keep too few bits for the Gram matrix
+            return ops.reshape(super().zeropower_via_newtonschulz5(_matrix(x), steps), x.shape)
         matrix = _matrix(x) / (ops.sqrt(ops.sum(ops.square(x))) + 1e-7)
         is_tall = matrix.shape[0] > matrix.shape[1]
         gram = ops.einsum("ki,kj->ij" if is_tall else "ik,jk->ij", matrix, matrix)

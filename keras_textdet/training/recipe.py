@@ -7,10 +7,12 @@ from pathlib import Path
 from typing import Any
 
 import keras
+import numpy as np
 
 from keras_textdet.datasets import Dataset
 from keras_textdet.errors import OutputError
 from keras_textdet.models import TextModel
+from keras_textdet.models.channels import only_reader
 from keras_textdet.training.muon import ConvolutionMuon
 from keras_textdet.training.run import Run
 from keras_textdet.zoo import create_model, load_model
@@ -32,6 +34,9 @@ def options(description: str | None, **defaults: Any) -> argparse.ArgumentParser
     parser.add_argument("--seed", type=int, default=0, help="give each stage its own")
     parser.add_argument("--precision", choices=PRECISIONS, default="float32")
     parser.add_argument("--validations", type=int, default=4, help="how many in the whole run")
+    parser.add_argument("--mosaic-share", type=float, default=0.0, help="of four crops in one")
+    parser.add_argument("--workers", type=int, default=0, help="processes that make crops")
+    parser.add_argument("--replays", type=int, default=0, help="of a batch, when workers lag")
     parser.set_defaults(**defaults)
     return parser
 
@@ -53,9 +58,9 @@ def begin(args: argparse.Namespace, validation: Sequence[Dataset], **more: Any) 
     return run
 
 
-def sampling(args: argparse.Namespace, run: Run) -> dict[str, int]:
+def sampling(args: argparse.Namespace, run: Run) -> dict[str, Any]:
     """The keywords for `training.dataset`."""
-    names = "crop_size", "batch_size", "seed"
+    names = "crop_size", "batch_size", "seed", "mosaic_share", "workers", "replays"
     return {name: getattr(args, name) for name in names} | {"first_step": run.first_step}
 
 
@@ -77,6 +82,21 @@ def adopt(model: TextModel, donor: TextModel) -> None:
     for layer in model.layers:
         if layer.name in donors:
             layer.set_weights(donors[layer.name].get_weights())
+
+
+def limit_kernels(model: TextModel, size: float) -> None:
+    """Shrinks each normalised kernel to a root mean square of `size`, and keeps the model's maps.
+
+    An optimiser's steps have a fixed size, so the large kernels of some backbones barely learn.
+    """
+    for layer in model.layers:
+        if type(layer) is keras.layers.Conv2D and not layer.use_bias:
+            norm = only_reader(model, layer)
+            factor = min(1, size / float(np.sqrt(np.mean(layer.kernel.numpy() ** 2))))
+            if isinstance(norm, keras.layers.BatchNormalization):
+                layer.kernel.assign(layer.kernel * factor)
+                norm.moving_mean.assign(norm.moving_mean * factor)
+                norm.moving_variance.assign(norm.moving_variance * factor**2)
 
 
 def freeze(model: TextModel, pattern: str) -> None:

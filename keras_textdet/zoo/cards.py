@@ -17,6 +17,7 @@ class Card:
     purpose: str
     build: Callable[[ModuleType, str | None], Any]
     has_imagenet_weights: bool = True
+    ships_tflite: bool = True  # the wheel has no room for the largest models twice
 
     @property
     def shipped(self) -> Path | None:
@@ -55,6 +56,13 @@ CARDS = {
             ),
         ),
         Card(
+            "large",
+            "edge's head on a ResNet-34, for servers and for labelling",
+            lambda models, weights: models.edge(
+                models.resnet34(weights, last_width=256), (256, 128, 64), head="ribbon"
+            ),
+        ),
+        Card(
             "afctpn_mobilenetv4",
             "long lines of text at any angle, in scripts with or without spaces",
             lambda models, weights: models.afctpn(
@@ -65,16 +73,18 @@ CARDS = {
             "afctpn_resnet50",
             "the AFCTPN paper's faster model, for words",
             lambda models, weights: models.afctpn(models.resnet50(weights)),
+            ships_tflite=False,
         ),
         Card(
             "afctpn_vgg16",
             "the AFCTPN paper's first model, for words",
             lambda models, weights: models.afctpn(models.vgg16(weights)),
+            ships_tflite=False,
         ),
         Card(
             "frb_resnet18",
             "the FRB paper's model, at a width that trains on a CPU",
-            lambda models, weights: models.frb(),
+            lambda models, weights: models.frb(24, crf="linear"),
             has_imagenet_weights=False,
         ),
     ]

@@ -16,17 +16,13 @@ if TYPE_CHECKING:
 MOST_HALF_PRECISION_WEIGHTS = 5e6
 
 
-def is_large(model: "TextModel") -> bool:
-    return bool(model.count_params() > MOST_HALF_PRECISION_WEIGHTS)
-
-
 def save_float_weights(model: "TextModel", path: Path) -> None:
     """Kernels go in half precision, or for a large model as int8, with a `.scale` for each filter.
 
     Vectors stay as they are: some variances are too small for half precision.
     """
     tensors: dict[str, Any] = {}
-    as_int8 = is_large(model)
+    as_int8 = model.count_params() > MOST_HALF_PRECISION_WEIGHTS
     for name, weight in named_weights(model).items():
         values = weight.numpy()
         if values.ndim > 1 and as_int8:

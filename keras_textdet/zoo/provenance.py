@@ -44,8 +44,10 @@ def open_pinned(parent: str) -> TextModel:
             architecture = file.metadata().get("architecture")
         if architecture:
             model = TextModel.from_architecture(architecture)
+        elif name in version_1.RESHAPED:
+            model = version_1.RESHAPED[name]()
         else:
-            model = version_1.edge() if name == "edge" else create_model(name, None)
+            model = create_model(name, None)
         load_float_weights(model, path)
     return model
 

@@ -10,3 +10,11 @@ def edge() -> models.TextModel:
     model = models.edge(models.mobilenetv4(None), head="rbox")
     model.contract = replace(model.contract, threshold=0.8)
     return model
+
+
+def frb() -> models.TextModel:
+    return models.frb(24, crf="linear")
+
+
+# The zoo names whose shapes have changed since, with their networks' own names.
+RESHAPED = {"edge": edge, "frb": frb, "frb_resnet18": frb}

@@ -41,8 +41,10 @@ class Checkpoint(keras.callbacks.Callback):
     def resumed(self, model: TextModel) -> TextModel:
         if not self._saved or self._values_for(_weights(model)):
             return model
-        stored = self._saved.get("architecture")
-        other = version_1.edge() if stored is None else TextModel.from_architecture(stored.item())
+        if "architecture" in self._saved:
+            other = TextModel.from_architecture(self._saved["architecture"].item())
+        else:
+            other = version_1.RESHAPED.get(model.name, version_1.edge)()
         return other.copy(model.dtype_policy.name)
 
     def on_train_begin(self, logs: Any = None) -> None:

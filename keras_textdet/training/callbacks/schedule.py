@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import keras
@@ -18,18 +19,6 @@ Decay = Callable[[float], float]  # from the share of the budget spent to the sh
 def warm_cosine(progress: float) -> float:
     share = min(progress / WARM_UP_SHARE, (1 + math.cos(math.pi * progress)) / 2)
     return max(share, LEAST_RATE_SHARE)
-
-
-def stage_of_cosine(stage: int, stages: int) -> Decay:
-    """One cosine over several runs, from 1. Each warms up, since its optimiser starts anew."""
-    if not 1 <= stage <= stages:
-        raise ValueError(f"stage must be from 1 to {stages}; received {stage}")
-
-    def decay(progress: float) -> float:
-        falling = (1 + math.cos(math.pi * (stage - 1 + progress) / stages)) / 2
-        return max(falling * min(progress / WARM_UP_SHARE, 1), LEAST_RATE_SHARE)
-
-    return decay
 
 
 def tenth_each_third(progress: float) -> float:
@@ -64,14 +53,17 @@ class Schedule(keras.callbacks.Callback):
     def on_train_begin(self, logs: Any = None) -> None:
         # Read before a checkpoint is restored, which would bring an already decayed rate.
         self._peak_rate = learning_rate(self.model)
-        self._clock = time.monotonic()
+        self._clock, self._share = time.monotonic(), math.nan
+        # On JAX each use of `self.model` copies the whole state back, so a step avoids it.
+        self._agreed = partial(distribution.agreed, self.model)
 
     def on_train_batch_begin(self, batch: int, logs: Any = None) -> None:
-        self.model.optimizer.learning_rate = self._peak_rate * self.decay(self.progress)
+        if (share := float(f"{self.decay(self.progress):.2g}")) != self._share:
+            self.model.optimizer.learning_rate, self._share = self._peak_rate * share, share
 
     def on_train_batch_end(self, batch: int, logs: Any = None) -> None:
         before, self._clock = self._clock, time.monotonic()
-        self.minutes_spent += distribution.agreed(self.model, self._clock - before) / 60
+        self.minutes_spent += self._agreed(self._clock - before) / 60
         self.step += 1
         if self.progress >= 1:
             self.model.stop_training = True

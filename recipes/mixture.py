@@ -1,0 +1,74 @@
+"""The photos and scenes that `edge` and `large` draw their crops from."""
+
+import argparse
+from dataclasses import replace
+from pathlib import Path
+
+from keras_textdet import Detector, synthetic, training
+from keras_textdet.contract import Unit
+from keras_textdet.datasets import Dataset, read_dataset
+from keras_textdet.sampling.sources import SCENE_CROPPING
+
+Splits = dict[str, tuple[Dataset, Dataset]]
+
+# For each training split: the unit of its labels, and the scales to crop it at.
+SETS: dict[str, tuple[Unit, tuple[float, float]]] = {
+    "icdar": ("word", (0.7, 2.3)),
+    "total_text": ("word", (0.3, 1.4)),
+    "close_ups": ("word", (0.2, 1.0)),
+    "born_digital": ("word", (0.8, 2.6)),
+    "td500": ("line", (0.25, 1.3)),
+    "mtwi": ("line", (0.5, 1.9)),
+    "sroie": ("line", (0.5, 1.6)),
+}
+WEIGHTS = {
+    "icdar": 0.28,
+    "total_text": 0.17,
+    "close_ups": 0.02,
+    "born_digital": 0.03,
+    "td500": 0.04,
+    "mtwi": 0.10,
+    "sroie": 0.05,
+    "scenes": 0.31,
+}
+TURNED_SHARE = 0.22  # rotated crops teach the direction of reading
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    for name in SETS:
+        parser.add_argument(f"--{name.replace('_', '-')}", type=Path, help="its training split")
+    parser.add_argument("--backgrounds", type=Path, help="unlabelled photos to put behind scenes")
+    parser.add_argument("--gigabytes", type=float, default=8, help="of decoded photos to keep")
+
+
+def read_splits(args: argparse.Namespace) -> Splits:
+    """The training and validation photos of each set that was given."""
+    folders = {name: folder for name in SETS if (folder := getattr(args, name, None))}
+    return {name: read_dataset(folder, SETS[name][0]).split() for name, folder in folders.items()}
+
+
+def validation(splits: Splits) -> list[Dataset]:
+    return [held_out for _, held_out in splits.values()]
+
+
+def sources(args: argparse.Namespace, splits: Splits) -> dict[training.Source, float]:
+    # A receipt may fill a small part of its scan, which the usual size would make unreadable.
+    cache = training.PhotoCache(gigabytes=args.gigabytes)
+    scans = training.PhotoCache(2200, args.gigabytes / 4)
+    mixture: dict[training.Source, float] = {}
+    for name, (photos, _) in splits.items():
+        cropping = training.Cropping(SETS[name][1], stretch=1.5, turned_share=TURNED_SHARE)
+        source = training.Photos(photos, cropping, scans if name == "sroie" else cache)
+        mixture[source] = WEIGHTS[name]
+
+    backgrounds = [splits[name][0] for name in ("icdar", "total_text") if name in splits]
+    if args.backgrounds:
+        finder = Detector("edge", threshold=0.7, max_side=cache.max_side)
+        backgrounds += 4 * [synthetic.unlabelled_photos(args.backgrounds, finder)]
+    generator = training.SceneGenerator(
+        (704, 704), backgrounds=backgrounds, photos=cache, bent_share=0.2
+    )
+    cropping = replace(
+        SCENE_CROPPING, scale=(0.65, 1.7), stretch=1.5, turned_share=TURNED_SHARE / 2
+    )
+    return mixture | {training.Scenes(generator, args.seed, cropping): WEIGHTS["scenes"]}
