@@ -8,6 +8,7 @@ import numpy as np
 from keras_textdet.arrays import Array, Maps
 from keras_textdet.contract import Contract, Runtime
 from keras_textdet.detections import Detections
+from keras_textdet.geometry.directions import outvoted
 from keras_textdet.geometry.polygons import side_lengths
 from keras_textdet.heads import HEADS
 from keras_textdet.media.pictures import Picture
@@ -66,6 +67,17 @@ def merged(found: Detections, more: Detections) -> Detections:
     if found.line_ids is not None and more.line_ids is not None:
         more = replace(more, line_ids=more.line_ids + found.line_ids.max(initial=-1) + 1)
     return found + more
+
+
+def right_way_up(found: Detections) -> Detections:
+    if found.angles is None or found.line_ids is None or found.curves is None:
+        return found
+    is_wrong = outvoted(found.quads, found.angles, found.line_ids)
+    curves = found.curves.copy()
+    for index in np.flatnonzero(is_wrong):
+        if curves[index] is not None:
+            curves[index] = np.roll(curves[index], len(curves[index]) // 2, 0)
+    return replace(found, angles=(found.angles + 180 * is_wrong) % 360, curves=curves)
 
 
 def decode(maps: Maps, contract: Contract, threshold: float) -> Detections:

@@ -14,7 +14,7 @@ from keras_textdet.contract import Runtime
 from keras_textdet.detections import Detections
 from keras_textdet.geometry.polygons import overlapping_pairs, side_lengths
 from keras_textdet.inference.mosaic import with_closer_details
-from keras_textdet.inference.passes import Pass, merged, run_pass
+from keras_textdet.inference.passes import Pass, merged, right_way_up, run_pass
 from keras_textdet.media.pictures import Picture
 
 # Sizes are thicknesses of words, in pixels as the network sees them.
@@ -37,7 +37,7 @@ def search(
     longer, shorter = max(picture.size), min(picture.size)
     if max_side:
         only = run_pass(runtime, picture, threshold, min(1, max_side / longer), may_rotate=False)
-        return _combine([only], threshold)
+        return right_way_up(_combine([only], threshold))
 
     run = partial(run_pass, runtime, picture, threshold)
     frame, fitting = runtime.contract.frame, runtime.contract.fitting_scale(picture.size)
@@ -54,7 +54,7 @@ def search(
         passes.append(run(passes[-1].scale / step))
     if runtime.contract.mosaic:
         passes[0] = with_closer_details(runtime, picture, threshold, passes[0])
-    return _combine(passes, threshold)
+    return right_way_up(_combine(passes, threshold))
 
 
 def _has_small_text(seen: Pass) -> bool:
