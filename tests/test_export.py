@@ -113,9 +113,11 @@ def test_xnnpack_keeps_the_convolutions_at_a_new_size(name, precision):
         interpreter.resize_tensor_input(interpreter.get_input_details()[0]["index"], shape)
         interpreter.allocate_tensors()
         interpreter.invoke()
-    shapes = {tensor["index"]: tensor["shape"] for tensor in interpreter.get_tensor_details()}
-    convolutions = outputs_by_op(path)[OPS.CONV_2D]
-    resized = [index for index in convolutions if shapes[index][1] > 4]
+    tensors = {tensor["index"]: tensor for tensor in interpreter.get_tensor_details()}
+    convolutions = [tensors[index] for index in outputs_by_op(path)[OPS.CONV_2D]]
+    # The CRF's messages leave it for their PReLU, which XNNPACK lacks in int8.
+    convolutions = [each for each in convolutions if "crf/message" not in each["name"]]
+    resized = [each for each in convolutions if each["shape"][1] > 4]
     assert len(resized) < len(convolutions) / 4
 
 
