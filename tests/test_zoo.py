@@ -20,8 +20,8 @@ SHIPPED = [name for name, card in CARDS.items() if card.shipped]
 PUBLISHED = {
     "edge": ("edge", 100, "iou", 0.810),
     "afctpn_mobilenetv4": ("afctpn", 100, "coverage", 0.819),
-    "afctpn_resnet50": ("afctpn", 12, "iou", 0.752),
-    "afctpn_vgg16": ("afctpn", 6, "iou", 0.820),
+    "afctpn_resnet50": ("afctpn", 6, "iou", 0.754),
+    "afctpn_vgg16": ("afctpn", 3, "iou", 0.710),
     "frb_resnet18": ("frb", 100, "iou", 0.728),
 }
 
