@@ -4,6 +4,7 @@ import argparse
 
 import numpy as np
 import shapely
+from validation import rotated_back
 
 from keras_textdet import Detector
 from keras_textdet.datasets import Photo, read_dataset
@@ -15,10 +16,8 @@ STEEPEST = 30  # degrees; no label says which way it reads, so level ones are ta
 def errors(detector: Detector, photo: Photo, quarter_turns: int) -> list[float]:
     """In degrees, for each word whose centre lies on a level label."""
     pixels = np.ascontiguousarray(np.rot90(photo.pixels(), quarter_turns))
-    found, (height, width) = detector(pixels), pixels.shape[:2]
-    x, y = found.quads.mean(1).T
-    for _ in range(quarter_turns):  # back to the labels' frame
-        x, y, height, width = height - y, x, width, height
+    found = detector(pixels)
+    x, y = rotated_back(found.quads.mean(1), pixels, quarter_turns).T
     every = []
     for region in (region for region in photo.regions if not region.ignored):
         slope = np.angle(complex(*chord(as_ribbon(region.polygon))), deg=True)

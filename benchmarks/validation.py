@@ -43,15 +43,21 @@ def finder(model: str, threads: int | None) -> Callable:
     return partial(find, Detector(model, threads=threads))
 
 
+def rotated_back(points: np.ndarray, rotated: np.ndarray, quarter_turns: int) -> np.ndarray:
+    """Points in a picture that `np.rot90` made, in the frame of its labels."""
+    height, width = rotated.shape[:2]
+    for _ in range(quarter_turns):
+        points = np.stack([height - points[:, 1], points[:, 0]], -1)
+        height, width = width, height
+    return points
+
+
 def scores(find_in: Callable, dataset: Dataset, quarter_turns: int) -> str:
     found, curved = [], dataset.has_polygons
     for photo in dataset:
         pixels = np.ascontiguousarray(np.rot90(photo.pixels(), quarter_turns))
-        outlines, (height, width) = find_in(pixels, dataset.unit, curved), pixels.shape[:2]
-        for _ in range(quarter_turns):  # back to the labels' frame
-            outlines = [np.stack([height - each[:, 1], each[:, 0]], -1) for each in outlines]
-            height, width = width, height
-        found.append(outlines)
+        outlines = find_in(pixels, dataset.unit, curved)
+        found.append([rotated_back(each, pixels, quarter_turns) for each in outlines])
     return " / ".join(f"{score(dataset, found, name).f:.3f}" for name in ("iou", "coverage"))
 
 

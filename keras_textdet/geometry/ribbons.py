@@ -51,6 +51,11 @@ def from_rungs(pairs: Array) -> Polygon:
     return np.concatenate([pairs[:, 0], pairs[::-1, 1]]).astype(np.float32)
 
 
+def from_other_end(ribbon: Polygon) -> Polygon:
+    """The same outline, read the other way: its top becomes its bottom."""
+    return np.roll(ribbon, len(ribbon) // 2, 0)
+
+
 def thickness(ribbon: Polygon) -> float:
     return float(np.linalg.norm(np.diff(rungs(ribbon), axis=1), axis=-1).mean())
 

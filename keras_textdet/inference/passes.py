@@ -10,6 +10,7 @@ from keras_textdet.contract import Contract, Runtime
 from keras_textdet.detections import Detections
 from keras_textdet.geometry.directions import outvoted
 from keras_textdet.geometry.polygons import side_lengths
+from keras_textdet.geometry.ribbons import from_other_end
 from keras_textdet.heads import HEADS
 from keras_textdet.media.pictures import Picture
 from keras_textdet.runtimes.tiling import run_tiled
@@ -76,7 +77,7 @@ def right_way_up(found: Detections) -> Detections:
     curves = found.curves.copy()
     for index in np.flatnonzero(is_wrong):
         if curves[index] is not None:
-            curves[index] = np.roll(curves[index], len(curves[index]) // 2, 0)
+            curves[index] = from_other_end(curves[index])
     return replace(found, angles=(found.angles + 180 * is_wrong) % 360, curves=curves)
 
 

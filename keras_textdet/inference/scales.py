@@ -37,7 +37,7 @@ def search(
     longer, shorter = max(picture.size), min(picture.size)
     if max_side:
         only = run_pass(runtime, picture, threshold, min(1, max_side / longer), may_rotate=False)
-        return right_way_up(_combine([only], threshold))
+        return _combine([only], threshold)
 
     run = partial(run_pass, runtime, picture, threshold)
     frame, fitting = runtime.contract.frame, runtime.contract.fitting_scale(picture.size)
@@ -54,7 +54,7 @@ def search(
         passes.append(run(passes[-1].scale / step))
     if runtime.contract.mosaic:
         passes[0] = with_closer_details(runtime, picture, threshold, passes[0])
-    return right_way_up(_combine(passes, threshold))
+    return _combine(passes, threshold)
 
 
 def _has_small_text(seen: Pass) -> bool:
@@ -80,7 +80,7 @@ def _combine(passes: list[Pass], threshold: float) -> Detections:
         large = seen.found[is_large & (seen.found.scores >= threshold)]
         if len(large):
             found = merged(found[_covered(found.quads, large.quads) < 0.5], large)
-    return found
+    return right_way_up(found)
 
 
 def _covered(quads: Quads, covers: Quads) -> Array:

@@ -5,7 +5,7 @@ import numpy as np
 
 from keras_textdet.arrays import Array, Polygon
 from keras_textdet.geometry.polygons import side_lengths, tightest_rectangle
-from keras_textdet.geometry.ribbons import from_rungs
+from keras_textdet.geometry.ribbons import from_other_end, from_rungs
 
 UPRIGHT_ASPECT = 1.5  # a quad any squarer is read as level
 MOST_CORNERS = 24
@@ -22,7 +22,7 @@ def as_ribbon(polygon: Polygon, is_one_character: bool = False) -> Polygon:
     if cv2.contourArea(polygon, oriented=True) < 0:
         polygon = polygon[::-1]
     ribbon = _quad(polygon, is_one_character) if len(polygon) == 4 else _curve(polygon)
-    return ribbon if chord(ribbon)[0] >= 0 else np.roll(ribbon, len(ribbon) // 2, 0)
+    return ribbon if chord(ribbon)[0] >= 0 else from_other_end(ribbon)
 
 
 def chord(ribbon: Polygon) -> Array:
