@@ -20,6 +20,7 @@ from keras_textdet.media.pictures import Picture
 # Sizes are thicknesses of words, in pixels as the network sees them.
 SMALL_TEXT = 13
 SMALL_TEXT_AT_FULL_SIZE = 18  # only a small picture is then enlarged, which costs little
+TINY_TEXT = 7.5  # nothing is reported much thinner, so twice the scale would not be enough
 LARGE_TEXT = 70
 HINT_OF_LARGE_TEXT = 64
 
@@ -48,7 +49,8 @@ def search(
 
     passes = [run(max(fitting, SMALLEST_FIRST_SCALE))]
     while passes[0].scale < 0.8 * closest and _has_small_text(passes[0]):
-        passes.insert(0, run(min(2 * passes[0].scale, closest)))
+        step = 3 if _is_full_of_tiny_text(passes[0]) else 2
+        passes.insert(0, run(min(step * passes[0].scale, closest)))
     while passes[-1].scale > 1.5 * fitting or _may_have_large_text(passes[-1], shorter):
         step = SHORT_STEP_BACK if _has_large_text(passes[-1]) else STEP_BACK
         passes.append(run(passes[-1].scale / step))
@@ -60,6 +62,11 @@ def search(
 def _has_small_text(seen: Pass) -> bool:
     small = seen.thicknesses < (SMALL_TEXT if seen.scale < 1 else SMALL_TEXT_AT_FULL_SIZE)
     return bool(small.sum() >= max(3, 0.25 * len(small)))
+
+
+def _is_full_of_tiny_text(seen: Pass) -> bool:
+    tiny = seen.thicknesses < TINY_TEXT
+    return bool(tiny.sum() >= max(100, 0.25 * len(tiny)))
 
 
 def _may_have_large_text(seen: Pass, shorter_side: int) -> bool:
