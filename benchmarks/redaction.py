@@ -13,12 +13,13 @@ from keras_textdet.synthetic import SceneGenerator
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("datasets", nargs="*")
+parser.add_argument("--model", default="edge")
 parser.add_argument("--every", type=int, default=1, help="take every nth validation picture")
 parser.add_argument("--scenes", type=int, default=0, help="how many scenes to draw")
 parser.add_argument("--read", action="store_true", help="count what RapidOCR can still read")
 parser.add_argument("--threads", type=int, default=2)
 options = parser.parse_args()
-detector = Detector(threads=options.threads)
+detector = Detector(options.model, threads=options.threads)
 read = rapidocr(options.threads) if options.read else None
 
 

@@ -79,6 +79,21 @@ def test_cells_that_make_no_box_are_covered(name):
     assert max(map(max, shapes)) == 448
 
 
+@pytest.mark.parametrize(("passes", "is_covered"), [(1, False), (2, True)])
+def test_a_faint_trace_is_covered_if_two_passes_see_it(passes, is_covered):
+    seen_at = [(512, 768), (256, 384)][:passes]
+
+    def faint_in_the_middle(pixels):
+        blank = np.zeros((len(pixels) // 4, pixels.shape[1] // 4, 1), np.float32)
+        score = blank.copy()
+        score[len(score) // 2, score.shape[1] // 2] = 0.1 * (pixels.shape[:2] in seen_at)
+        return {"score": score, "angle": blank, "distances": blank.repeat(4, 2)}
+
+    faint_in_the_middle.contract = Contract("rbox", 4)
+    mask = text_mask(faint_in_the_middle, Picture(np.zeros((256, 384, 3), np.uint8)), 0.8, None)
+    assert mask.any() == mask[128, 192] == is_covered
+
+
 @pytest.mark.parametrize("shape", [(1, 1), (3, 2000), (200, 300)])
 def test_a_blank_picture_is_left_alone(detector, shape):
     pixels = np.full((*shape, 3), 200, np.uint8)

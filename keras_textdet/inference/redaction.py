@@ -18,9 +18,16 @@ from keras_textdet.media.drawing import fill
 from keras_textdet.media.pictures import Picture
 from keras_textdet.runtimes.tiling import run_tiled
 
-BOX_THRESHOLD = 0.3
-CELL_THRESHOLD = 0.05
-BOX_MARGIN = 0.3  # of a box's thickness, for accents, tails and a box that falls short
+# Passes make different false alarms, but all see a trace of real text. So a pass has two votes
+# for what it is sure of, and one for what it suspects.
+VOTES_NEEDED = 2
+SUSPECTED_BOX = 0.6
+SUSPECTED_CELL = 0.03
+SUSPECTED_MARGIN = 2.0  # thicknesses round a detection, where a fainter word or letter may be
+FAINTEST_SMALL_BOX = 0.3  # only the closest pass may see small text, and it costs little to cover
+THICKEST_SMALL_BOX = 24  # pixels
+
+BOX_MARGIN = 0.2  # of a box's thickness, for accents, tails and a box that falls short
 LEAST_MARGIN = 2  # pixels
 MOST_PIXELS_ENLARGED = 4.2e6
 
@@ -48,14 +55,19 @@ def text_mask(runtime: Runtime, picture: Picture, threshold: float, max_side: in
     found = search(runtime, picture, threshold, max_side)
     fill(level, found.quads)
     _mark_boxes(level, found)
+    level *= VOTES_NEEDED
+    nearby = np.zeros_like(level)
+    _mark_boxes(nearby, found, SUSPECTED_MARGIN)
+    level += nearby
 
     for scale, is_close in _scales(picture.size, max_side):
         pixels = picture.resized(max(1, round(width * scale)), max(1, round(height * scale)))
-        _mark_pass(level, runtime, pixels, threshold, is_close)
+        _add_votes(level, runtime, pixels, threshold, is_close)
         if scale <= 1:
             pixels = cv2.rotate(pixels, cv2.ROTATE_90_COUNTERCLOCKWISE)
-            _mark_pass(rotated, runtime, pixels, threshold, is_close)
-    return cv2.bitwise_or(level, cv2.rotate(rotated, cv2.ROTATE_90_CLOCKWISE)).view(bool)
+            _add_votes(rotated, runtime, pixels, threshold, is_close)
+    level += cv2.rotate(rotated, cv2.ROTATE_90_CLOCKWISE)
+    return level >= VOTES_NEEDED
 
 
 def _scales(size: Size, max_side: int | None) -> Iterator[tuple[float, bool]]:
@@ -68,34 +80,42 @@ def _scales(size: Size, max_side: int | None) -> Iterator[tuple[float, bool]]:
         yield scale, False
 
 
-def _mark_pass(
-    mask: Array, runtime: Runtime, pixels: Pixels, threshold: float, is_close: bool
+def _add_votes(
+    votes: Array, runtime: Runtime, pixels: Pixels, threshold: float, is_close: bool
 ) -> None:
-    maps, least = run_tiled(runtime, pixels), min(threshold, BOX_THRESHOLD)
+    maps, least = run_tiled(runtime, pixels), min(threshold, FAINTEST_SMALL_BOX)
     found = decode(maps, runtime.contract, least)
     thinnest = 0 if is_close else THINNEST_DISTANT_TEXT
     found = found[(found.scores >= least) & (side_lengths(found.quads).min(1) >= thinnest)]
-    zoom = np.divide(mask.shape[::-1], pixels.shape[1::-1])
-    _mark_boxes(mask, found.moved(lambda points: points * zoom))
+    zoom = np.divide(votes.shape[::-1], pixels.shape[1::-1])
+    found = found.moved(lambda points: points * zoom)
+    is_sure = (found.scores >= threshold) | (side_lengths(found.quads).min(1) < THICKEST_SMALL_BOX)
+
+    marks = np.zeros_like(votes)
+    _mark_boxes(marks, found[is_sure])
+    votes += marks
+    _mark_boxes(marks, found[~is_sure & (found.scores >= SUSPECTED_BOX)])
     if is_close:
-        _mark_cells(mask, maps, runtime.contract.stride, zoom)
+        _mark_cells(marks, maps, runtime.contract.stride, zoom)
+    votes += marks
 
 
-def _mark_boxes(mask: Array, found: Detections) -> None:
+def _mark_boxes(mask: Array, found: Detections, margin: float = BOX_MARGIN) -> None:
     straight = found.quads
     if found.curves is not None:
         straight = straight[[curve is None for curve in found.curves]]
         for curve in found.curves:
             if curve is not None:
-                fill(mask, [widened(curve, LEAST_MARGIN + BOX_MARGIN * thickness(curve)), curve])
-    fill(mask, grow(straight, LEAST_MARGIN + BOX_MARGIN * side_lengths(straight).min(1)))
+                fill(mask, [widened(curve, LEAST_MARGIN + margin * thickness(curve)), curve])
+    fill(mask, grow(straight, LEAST_MARGIN + margin * side_lengths(straight).min(1)))
 
 
 def _mark_cells(mask: Array, maps: Maps, stride: int, zoom: Array) -> None:
     """A hash or a lone sign may make no box, but it still leaves a trace in the score."""
-    cells: Array = (text_scores(maps) > CELL_THRESHOLD).view(np.uint8)
+    cells: Array = (text_scores(maps) > SUSPECTED_CELL).view(np.uint8)
     row = np.ones((1, WIDEST_BREAK // stride + 1), np.uint8)
-    cells = cv2.morphologyEx(cells, cv2.MORPH_CLOSE, row)
+    # Both ways, or a level pass and a rotated one would not agree on a break.
+    cells = np.maximum(*(cv2.morphologyEx(cells, cv2.MORPH_CLOSE, each) for each in (row, row.T)))
     side = 2 * math.ceil(CELL_REACH / stride) + 1
     cells = cv2.dilate(cells, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (side, side)))
     size = np.ceil(zoom * stride * cells.shape[::-1]).astype(int).tolist()

@@ -13,7 +13,7 @@ import numpy as np
 
 from keras_textdet.arrays import Array, Quads
 from keras_textdet.geometry.polygons import grow, rectangle, side_lengths
-from keras_textdet.inference.redaction import BOX_MARGIN, LEAST_MARGIN
+from keras_textdet.inference.redaction import LEAST_MARGIN
 from keras_textdet.inference.video.changes import any_in_cells
 from keras_textdet.inference.video.evidence import THOROUGH_SECONDS, Evidence, unpacked
 from keras_textdet.inference.video.motion import Motion
@@ -24,6 +24,7 @@ from keras_textdet.media.drawing import fill
 # A box that is lost stays hidden so long, which from both sides bridges two thorough masks.
 GRACE_SECONDS = THOROUGH_SECONDS / 2 + 0.05
 MEMORY_SECONDS = 3.0  # and is looked for so long, in case something passed in front of it
+WORD_MARGIN = 0.3  # of its thickness, which allows for a box that drifts
 TILES_ACROSS = 24  # a mask is carried in tiles, since its parts may move apart
 _TILE, _WORD = 0, 1
 
@@ -105,12 +106,12 @@ class _Carrier:
 
     def _grown(self, which: Array) -> Quads:
         quads, is_word = self._patches.quads[which], self._patches.tags[which] == _WORD
-        return grow(quads, LEAST_MARGIN + is_word * BOX_MARGIN * side_lengths(quads).min(1))
+        return grow(quads, LEAST_MARGIN + is_word * WORD_MARGIN * side_lengths(quads).min(1))
 
     def _add_words(self, quads: Quads) -> None:
         """Each takes the place of the earlier boxes that it all but holds."""
         sides = side_lengths(quads).clip(1)
-        limits = 0.5 + BOX_MARGIN * sides.min(1, keepdims=True) / sides
+        limits = 0.5 + WORD_MARGIN * sides.min(1, keepdims=True) / sides
         old, new, least, greatest = extents_within(self._patches.quads, quads)
         is_held = (np.maximum(-least, greatest) <= limits[new]).all(1)
         is_held &= (greatest - least).prod(1) > 0.5  # or it may be another word, passing behind
