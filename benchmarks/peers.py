@@ -3,6 +3,16 @@
 from collections.abc import Callable
 from pathlib import Path
 
+# The settings that faster-paddle gives PP-OCRv6 tiny, by RapidOCR's names.
+PP_OCR_TINY = {
+    "Det.mean": [0.485, 0.456, 0.406],
+    "Det.std": [0.229, 0.224, 0.225],
+    "Det.thresh": 0.2,
+    "Det.box_thresh": 0.4,
+    "Det.unclip_ratio": 1.4,
+    "Det.use_dilation": False,
+}
+
 
 def keras_textdet(threads: int) -> Callable:
     from keras_textdet import Detector
@@ -10,7 +20,7 @@ def keras_textdet(threads: int) -> Callable:
     return Detector(threads=threads)
 
 
-def rapidocr(threads: int, model: str | None = None) -> Callable:
+def rapidocr(threads: int, model: str | None = None, **more: object) -> Callable:
     """Its detector or a `model`, without the recogniser. Needs `rapidocr` and `onnxruntime`."""
     import cv2
     from rapidocr import RapidOCR
@@ -20,7 +30,7 @@ def rapidocr(threads: int, model: str | None = None) -> Callable:
         "Global.log_level": "error",
         "Det.model_path": model,
     }
-    engine = RapidOCR(params=settings)
+    engine = RapidOCR(params=settings | more)
 
     def detect(pixels):
         bgr = cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR)

@@ -35,10 +35,11 @@ def synthetic(folder: Path, count: int, document_share: float) -> Dataset:
     return read_dataset(folder)
 
 
-def finder(model: str, threads: int | None) -> Callable:
+def finder(model: str, threads: int | None, pp_ocr: str | None) -> Callable:
     """A function from pixels, the labels' unit and whether they are curved, to outlines."""
-    if model == "RapidOCR":
-        detect = peers.rapidocr(threads or 2)
+    if model in ("RapidOCR", "PP-OCR"):
+        settings = {"model": pp_ocr} | peers.PP_OCR_TINY if model == "PP-OCR" else {}
+        detect = peers.rapidocr(threads or 2, **settings)
         return lambda pixels, unit, curved: np.reshape(detect(pixels), (-1, 4, 2))
     return partial(find, Detector(model, threads=threads))
 
@@ -64,6 +65,7 @@ def scores(find_in: Callable, dataset: Dataset, quarter_turns: int) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("models", nargs="*", default=["edge"], help="ours, or RapidOCR")
+    parser.add_argument("--pp-ocr", help="PP-OCRv6 tiny's det.onnx, to score too")
     for option, (name, _) in REAL_SETS.items():
         parser.add_argument(f"--{option.replace('_', '-')}", help=f"{name}'s training split")
     parser.add_argument("--synthetic", action="store_true", help="also scenes and documents")
@@ -81,8 +83,8 @@ def main() -> None:
             sets["Scenes"] = synthetic(Path(folder, "scenes"), 100, document_share=0)
             sets["Documents"] = synthetic(Path(folder, "documents"), 40, document_share=1)
         print("| Model |", " | ".join(sets), "|\n|---" + "|---" * len(sets) + "|")
-        for model in args.models:
-            find_in = finder(model, args.threads)
+        for model in args.models + ["PP-OCR"] * bool(args.pp_ocr):
+            find_in = finder(model, args.threads, args.pp_ocr)
             for turns in range(3 if args.rotated else 1):
                 cells = [scores(find_in, dataset, turns) for dataset in sets.values()]
                 label = f"{model}, rotated by {90 * turns}" if turns else model
