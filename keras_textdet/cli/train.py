@@ -46,7 +46,7 @@ def train(
     if minutes is not None and (steps or not 0 < minutes < math.inf):
         raise typer.BadParameter("give --steps, or --minutes above 0, and not both")
     if check:
-        _check(sources, val, out)
+        _check(sources, val, out, unit or "word")
         return
     require_keras("training")
     from keras_textdet.training.fine_tuning import FineTuning
@@ -77,10 +77,10 @@ def train(
     print(f"The model is {job.run.folder.model}")
 
 
-def _check(sources: list[Path], val: Path | None, out: Path) -> None:
+def _check(sources: list[Path], val: Path | None, out: Path, unit: Unit) -> None:
     from keras_textdet.sampling.preview import sample_sheet
 
-    sets = [datasets.read_dataset(source) for source in filter(None, [*sources, val])]
+    sets = [datasets.read_dataset(source, unit) for source in filter(None, [*sources, val])]
     problems = 0
     for findings in map(datasets.check, sets):
         print(findings.summary, *findings.problems, sep="\n")
