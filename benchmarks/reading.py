@@ -24,8 +24,8 @@ def labelled_words(regions: Iterable) -> Counter:
     return words(region.text for region in regions if not region.ignored)
 
 
-def ours(threads: int) -> Callable:
-    detector, recogniser = Detector(threads=threads), RapidRecogniser(threads)
+def ours(threads: int, threshold: float | None) -> Callable:
+    detector, recogniser = Detector(threshold=threshold, threads=threads), RapidRecogniser(threads)
     return lambda pixels: detector(pixels).lines().read(pixels, recogniser).texts
 
 
@@ -49,11 +49,13 @@ def main() -> None:
     parser.add_argument("--every", type=int, default=1, help="take every nth validation picture")
     parser.add_argument("--rotations", type=int, nargs="+", default=[0], choices=(0, 90, 180, 270))
     parser.add_argument("--threads", type=int, default=2)
+    parser.add_argument("--threshold", type=float, help="in place of our default")
     parser.add_argument("--no-peer", action="store_true", help="leave RapidOCR out")
     parser.add_argument("--ppocr", help="a ppocr export, to try inside RapidOCR too")
     options = parser.parse_args()
-    makers = (ours,) if options.no_peer else (ours, rapidocr)
-    readers = {make.__name__: make(options.threads) for make in makers}
+    readers = {"ours": ours(options.threads, options.threshold)}
+    if not options.no_peer:
+        readers["rapidocr"] = rapidocr(options.threads)
     if options.ppocr:
         readers["rapidocr with our detector"] = rapidocr(options.threads, options.ppocr)
     for read in readers.values():
