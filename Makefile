@@ -10,8 +10,10 @@ demo: $(PLAIN)/installed
 	$(PLAIN)/bin/textdet detect docs/images/sample.jpg --draw out --overwrite
 	@echo "The boxes are drawn in out/sample.jpg"
 
+# Reordered by their number of tests, the slowest files would come last and leave cores idle.
 test: $(DEV)/installed
-	TF_NUM_INTRAOP_THREADS=1 $(DEV)/bin/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+	TF_NUM_INTRAOP_THREADS=1 $(DEV)/bin/pytest --numprocesses auto --maxprocesses 4 \
+		--dist loadfile --no-loadscope-reorder
 
 lint: $(DEV)/installed
 	$(DEV)/bin/ruff check .
@@ -26,9 +28,14 @@ lowest: $(DEV)/installed
 	$(DEV)/bin/uv pip install --quiet --python $(LOWEST) hypothesis pytest
 	$(LOWEST)/bin/pytest tests/test_packaging.py -k dependencies
 
-$(PLAIN)/installed: PACKAGE = .
-$(DEV)/installed: PACKAGE = .[dev]
-$(PLAIN)/installed $(DEV)/installed: setup.cfg pyproject.toml
-	$(PYTHON) -m venv $(@D)
-	$(@D)/bin/pip install --quiet --no-compile --editable '$(PACKAGE)'
+$(PLAIN)/installed: setup.cfg pyproject.toml
+	$(PYTHON) -m venv $(PLAIN)
+	$(PLAIN)/bin/pip install --quiet --no-compile --editable .
+	touch $@
+
+# uv installs these large packages several times as fast as pip.
+$(DEV)/installed: setup.cfg pyproject.toml
+	$(PYTHON) -m venv $(DEV)
+	$(DEV)/bin/pip install --quiet uv
+	$(DEV)/bin/uv pip install --quiet --python $(DEV) --editable '.[dev]'
 	touch $@

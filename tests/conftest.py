@@ -35,6 +35,14 @@ def eagerly():
 
 
 @pytest.fixture
+def unvalidated(monkeypatch):
+    """Validation has its own tests, and on a large model it would take most of another."""
+    module = "keras_textdet.training.callbacks.validation"
+    monkeypatch.setattr(f"{module}.best_threshold", lambda _, sets: (0.8, [0] * len(sets)))
+    monkeypatch.setattr(f"{module}.EXAMPLES", 0)
+
+
+@pytest.fixture
 def sign():
     """A picture of five words, and their boxes in reading order."""
     return written((480, 320), SIGN_WORDS)

@@ -15,7 +15,7 @@ from keras_textdet import load_model
 PROGRAM = """
 import json, sys
 import keras, tensorflow as tf
-folder, out, devices, budget = sys.argv[1:]
+folder, devices, runs = sys.argv[1:]
 cpu = tf.config.list_physical_devices("CPU")[0]
 tf.config.set_visible_devices([], "GPU")
 logical = [tf.config.LogicalDeviceConfiguration()] * int(devices)
@@ -33,23 +33,27 @@ class Counted(training.Photos):
         self.steps.append(draw.serial // 8)
         return super().crop(draw)
 
+def train(out, **budget):
+    run = Run(out, [photos], validations=1, **budget)
+    with distribution.scope():
+        model = tiny_model(keras.optimizers.SGD(0.02, momentum=0.9))  # more magnifies rounding
+    batches = training.dataset({Counted(photos): 1}, model, crop_size=128, batch_size=8)
+    model.fit(batches, **run.fit_options())
+    return {
+        "replicas": replicas.count(model),
+        "crops_of_last_step": Counted.steps.count(run.schedule.step),
+        "steps": run.schedule.step,
+        "weights": flat_weights(model).tolist(),
+    }
+
 photos = read_dataset(folder)
-run = Run(out, [photos], validations=1, **json.loads(budget))
-with distribution.scope():
-    model = tiny_model(keras.optimizers.SGD(0.02, momentum=0.9))  # a higher rate magnifies rounding
-batches = training.dataset({Counted(photos): 1}, model, crop_size=128, batch_size=8)
-model.fit(batches, **run.fit_options())
-print(json.dumps({
-    "replicas": replicas.count(model),
-    "crops_of_last_step": Counted.steps.count(run.schedule.step),
-    "steps": run.schedule.step,
-    "weights": flat_weights(model).tolist(),
-}))
+print(json.dumps([train(**each) for each in json.loads(runs)]))
 """
 
 
-def start(folder, out, devices=1, budget='{"steps": 8}', **environment):
-    command = [sys.executable, "-c", PROGRAM, folder, out, str(devices), budget]
+def start(folder, runs, devices=1, **environment):
+    """A process is slow to start, so each may make several runs."""
+    command = [sys.executable, "-c", PROGRAM, folder, str(devices), json.dumps(runs, default=str)]
     return subprocess.Popen(
         command, cwd=Path(__file__).parent, env=os.environ | environment, stdout=subprocess.PIPE
     )
@@ -63,12 +67,8 @@ def finish(*processes):
             process.kill()
 
 
-def two_workers(folder, outs, **options):
-    with socket.create_server(("127.0.0.1", 0)) as a, socket.create_server(("127.0.0.1", 0)) as b:
-        cluster = {"worker": [f"127.0.0.1:{server.getsockname()[1]}" for server in (a, b)]}
-    configs = [{"cluster": cluster, "task": {"type": "worker", "index": i}} for i in (0, 1)]
-    pairs = zip(outs, configs, strict=True)
-    return finish(*[start(folder, out, TF_CONFIG=json.dumps(c), **options) for out, c in pairs])
+def in_one_process(folder, out, devices):
+    return finish(start(folder, [{"out": out, "steps": 8}], devices))[0][0]
 
 
 @pytest.fixture(scope="module")
@@ -78,14 +78,14 @@ def folder(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def alone(folder, tmp_path_factory):
-    (result,) = finish(start(folder, tmp_path_factory.mktemp("alone")))
+    result = in_one_process(folder, tmp_path_factory.mktemp("alone"), 1)
     assert result["replicas"] == 1
     assert abs(result["weights"] - flat_weights(tiny_model())).max() > 0.1
     return result
 
 
 def test_two_devices_train_as_one_does(folder, alone, tmp_path):
-    (result,) = finish(start(folder, tmp_path, devices=2))
+    result = in_one_process(folder, tmp_path, 2)
     assert result["replicas"] == 2
     np.testing.assert_allclose(result["weights"], alone["weights"], atol=2e-3, rtol=2e-3)
     np.testing.assert_allclose(
@@ -93,15 +93,28 @@ def test_two_devices_train_as_one_does(folder, alone, tmp_path):
     )
 
 
-def test_two_workers_train_as_one_does_and_only_the_chief_writes(folder, alone, tmp_path):
-    for result in two_workers(folder, [tmp_path / "chief", tmp_path / "other"]):
+@pytest.fixture(scope="module")
+def workers(folder):
+    """Each one's run of eight steps, into a folder of its own, and then its timed run."""
+    with socket.create_server(("127.0.0.1", 0)) as a, socket.create_server(("127.0.0.1", 0)) as b:
+        cluster = {"worker": [f"127.0.0.1:{server.getsockname()[1]}" for server in (a, b)]}
+    processes, timed = [], {"out": folder.parent / "timed", "minutes": 0.05}
+    for index, name in enumerate(["chief", "other"]):
+        config = json.dumps({"cluster": cluster, "task": {"type": "worker", "index": index}})
+        runs = [{"out": folder.parent / name, "steps": 8}, timed]
+        processes.append(start(folder, runs, TF_CONFIG=config))
+    return finish(*processes)
+
+
+def test_two_workers_train_as_one_does_and_only_the_chief_writes(folder, alone, workers):
+    for result, _ in workers:
         assert result["replicas"] == 2
         assert result["crops_of_last_step"] == alone["crops_of_last_step"] / 2 == 4
         np.testing.assert_allclose(result["weights"], alone["weights"], atol=2e-3, rtol=2e-3)
-    assert (tmp_path / "chief/model.keras").exists()
-    assert not (tmp_path / "other").exists()
+    assert (folder.parent / "chief/model.keras").exists()
+    assert not (folder.parent / "other").exists()
 
 
-def test_workers_agree_on_when_their_minutes_are_up(folder, tmp_path):
-    first, second = two_workers(folder, [tmp_path, tmp_path], budget='{"minutes": 0.05}')
+def test_workers_agree_on_when_their_minutes_are_up(workers):
+    (_, first), (_, second) = workers
     assert (first["steps"], first["weights"]) == (second["steps"], second["weights"])

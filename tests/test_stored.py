@@ -44,7 +44,7 @@ def test_a_run_carries_on(folder, labelled_folder, tmp_path):
     assert np.median(abs(moved)) < 0.01
 
 
-@pytest.mark.usefixtures("eagerly")
+@pytest.mark.usefixtures("eagerly", "unvalidated")
 @pytest.mark.parametrize(
     ("name", "build", "size"),
     [
