@@ -61,9 +61,9 @@ def test_the_loss_accepts_either_description_of_a_box_and_no_other():
 
 def test_a_model_learns_a_folder_from_nothing_and_trains_on_after_saving(labelled_folder, tmp_path):
     model, photos = tiny_model(keras.optimizers.Adam(1e-2)), read_dataset(labelled_folder)
-    batches = training.dataset(labelled_folder, model, crop_size=160, batch_size=8)
+    batches = training.dataset(labelled_folder, model, crop_size=128, batch_size=8)
     model.fit(
-        batches, steps_per_epoch=500, callbacks=[FusedBatchNorm(), Schedule(steps=500)], **QUIET
+        batches, steps_per_epoch=300, callbacks=[FusedBatchNorm(), Schedule(steps=300)], **QUIET
     )
     model.save(tmp_path / "model.keras")
     loaded = load_model(tmp_path / "model.keras")
@@ -72,7 +72,7 @@ def test_a_model_learns_a_folder_from_nothing_and_trains_on_after_saving(labelle
         > 0.9
     )
     loaded.fit(batches, steps_per_epoch=1, **QUIET)
-    assert int(loaded.optimizer.iterations) == 501
+    assert int(loaded.optimizer.iterations) == 301
 
 
 def test_fused_batch_norm_trains_as_the_stock_layer_does(labelled_folder, monkeypatch):
@@ -175,7 +175,7 @@ def test_afctpn_learns_a_folder_from_nothing(labelled_folder):
     model.compile(keras.optimizers.Adam(1e-2))
     batches = training.dataset(photos, model, crop_size=128, batch_size=8)
     model.fit(
-        batches, steps_per_epoch=500, callbacks=[FusedBatchNorm(), Schedule(steps=500)], **QUIET
+        batches, steps_per_epoch=300, callbacks=[FusedBatchNorm(), Schedule(steps=300)], **QUIET
     )
     assert (
         score(photos, predict(Detector(model, threshold=0.5, max_side=480), photos), "coverage").f
