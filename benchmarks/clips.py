@@ -21,13 +21,13 @@ the and for with from about never always paid open closed London Monday price to
 Shot = Iterator[tuple[np.ndarray, dict]]  # pixels, and each word's quad by its number
 
 
-def save(path: Path, shot: Shot, noise: float = 0) -> list[dict]:
+def save(path: Path, shot: Shot, noise: float = 0, size: tuple = SIZE) -> list[dict]:
     """Returns the words of each frame."""
-    truth, grain = [], np.zeros((*SIZE[::-1], 3), np.int16)
+    truth, grain = [], np.zeros((*size[::-1], 3), np.int16)
     cv2.setRNGSeed(0)
     with av.open(str(path), "w") as file:
         options = {"preset": "superfast", "crf": "23"}
-        stream = file.add_stream("libx264", RATE, options, width=SIZE[0], height=SIZE[1])
+        stream = file.add_stream("libx264", RATE, options, width=size[0], height=size[1])
         for pixels, words in shot:
             if noise:
                 cv2.randn(grain, (0,) * 3, (noise,) * 3)

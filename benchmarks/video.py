@@ -113,8 +113,10 @@ def subtitles(path: Path) -> None:
 
 
 def memory(folder: Path, photo) -> None:
-    """Ten seconds of a screen and one of a pan, over and over."""
-    clips.save(folder / "loop.mp4", chain(clips.screen(300), clips.pan(photo, 30)))
+    """Ten seconds of a screen and one of a pan, over and over. Small frames show a leak sooner."""
+    shot = chain(clips.screen(300), clips.pan(photo, 30))
+    corners = ((pixels[-200:-24, 220:540].copy(), {}) for pixels, _ in shot)
+    clips.save(folder / "loop.mp4", corners, size=(320, 176))
     for minutes in (options.minutes / 10, options.minutes):
         with av.open(folder / "loop.mp4") as loop, av.open(folder / "long.mp4", "w") as long:
             stream = long.add_stream_from_template(loop.streams[0])
