@@ -66,8 +66,7 @@ def text_mask(runtime: Runtime, picture: Picture, threshold: float, max_side: in
         if scale <= 1:
             pixels = cv2.rotate(pixels, cv2.ROTATE_90_COUNTERCLOCKWISE)
             _add_votes(rotated, runtime, pixels, threshold, is_close)
-    level += cv2.rotate(rotated, cv2.ROTATE_90_CLOCKWISE)
-    return level >= VOTES_NEEDED
+    return cv2.add(level, cv2.rotate(rotated, cv2.ROTATE_90_CLOCKWISE)) >= VOTES_NEEDED
 
 
 def _scales(size: Size, max_side: int | None) -> Iterator[tuple[float, bool]]:
