@@ -140,7 +140,9 @@ def test_the_command_survives_a_kill_and_writes_a_model(labelled_folder, tmp_pat
 
 def test_check_lists_problems_and_draws_samples_without_training(labelled_folder, tmp_path):
     (labelled_folder / "img_2.png").write_bytes(b"not a picture")
-    result = textdet("train", labelled_folder, "--out", "run", "--check", cwd=tmp_path)
+    options = "--out", "run", "--check", "--unit", "line"
+    result = textdet("train", labelled_folder, *options, cwd=tmp_path)
+    assert "15 lines and 0 don't-care regions" in result.stdout
     assert "img_2.png" in result.stdout
     (sheet,) = (tmp_path / "run").iterdir()
     assert np.std(Image.open(sheet)) > 20
@@ -174,12 +176,12 @@ def test_what_cannot_be_trained_on_is_one_line(labelled_folder, tmp_path):
         ("afctpn_resnet50", "--icdar {0} --start random"),
         ("afctpn_paper", "{0} --backbone resnet50 --stride 16"),
         ("afctpn_strides", "--icdar {0} --stride 2"),
-        ("frb_resnet18", "--icdar {0} --curriculum 2 --mine-with edge"),
+        ("frb_resnet18", "--icdar {0} --total-text {0} --teacher edge --mine-with edge"),
         ("frb_td500", "--td500 {1} --mtwi {1}"),
         ("frb_paper", "{1} --width 8"),
     ],
 )
-@pytest.mark.usefixtures("eagerly")
+@pytest.mark.usefixtures("eagerly", "unvalidated")
 def test_a_recipe_writes_a_model(recipe, options, labelled_folder, tmp_path, monkeypatch, capsys):
     lines = tmp_path / "lines"
     lines.mkdir()
@@ -188,12 +190,6 @@ def test_a_recipe_writes_a_model(recipe, options, labelled_folder, tmp_path, mon
         (lines / f"{number}.gt").write_text("0 0 30 30 300 50 0.0")
     options = f"{options} --out {tmp_path}/run --steps 1 --crop-size 64 --batch-size 2"
     monkeypatch.setattr(sys, "argv", [recipe, *options.format(labelled_folder, lines).split()])
-    # Validation has its own tests, and on a large model it would take most of this one.
-    monkeypatch.setattr(
-        "keras_textdet.training.callbacks.validation.best_threshold",
-        lambda _, sets: (0.8, [0] * len(sets)),
-    )
-    monkeypatch.setattr("keras_textdet.training.callbacks.validation.EXAMPLES", 0)
     monkeypatch.syspath_prepend(RECIPES)
     model = runpy.run_path(RECIPES / f"{recipe}.py")["model"]
     assert np.isfinite(model.history.history["loss"]).all()
@@ -203,12 +199,11 @@ def test_a_recipe_writes_a_model(recipe, options, labelled_folder, tmp_path, mon
     assert "already finished" in capsys.readouterr().out
 
 
-@pytest.mark.usefixtures("eagerly")
+@pytest.mark.usefixtures("eagerly", "unvalidated")
 def test_the_ablations_train_without_a_part(labelled_folder, tmp_path, monkeypatch, capsys):
     options = f"--icdar {labelled_folder} --out {tmp_path} --without crf --seeds 0 --width 2"
     options += " --steps 1 --crop-size 64 --batch-size 2"
     monkeypatch.setattr(sys, "argv", ["frb_ablations", *options.split()])
-    monkeypatch.setattr("keras_textdet.training.callbacks.validation.EXAMPLES", 0)
     model = runpy.run_path(RECIPES / "frb_ablations.py")["model"]
     assert model.get_layer("frb").mfrm.crf is None
     assert "without crf, seed 0: F 0." in capsys.readouterr().out

@@ -11,6 +11,7 @@ import numpy as np
 
 from keras_textdet.datasets import Dataset
 from keras_textdet.errors import OutputError
+from keras_textdet.layers.nesting import named_weights
 from keras_textdet.models import TextModel
 from keras_textdet.models.channels import only_reader
 from keras_textdet.training.muon import ConvolutionMuon
@@ -77,11 +78,11 @@ def start_from(start: str, name: str, precision: str = "float32") -> TextModel:
 
 
 def adopt(model: TextModel, donor: TextModel) -> None:
-    """Takes the weights of the donor's layers that have the same name here."""
-    donors = {layer.name: layer for layer in donor.layers}
-    for layer in model.layers:
-        if layer.name in donors:
-            layer.set_weights(donors[layer.name].get_weights())
+    """Takes those of the donor's weights that have the same name here."""
+    given = named_weights(donor)
+    for name, weight in named_weights(model).items():
+        if name in given:
+            weight.assign(given[name])
 
 
 def limit_kernels(model: TextModel, size: float) -> None:

@@ -84,7 +84,7 @@ CARDS = {
         Card(
             "frb_resnet18",
             "the FRB paper's model, at a width that trains on a CPU",
-            lambda models, weights: models.frb(24, crf="linear"),
+            lambda models, weights: models.frb(24),
             has_imagenet_weights=False,
         ),
     ]
