@@ -10,7 +10,6 @@ demo: $(PLAIN)/installed
 	$(PLAIN)/bin/textdet detect docs/images/sample.jpg --draw out --overwrite
 	@echo "The boxes are drawn in out/sample.jpg"
 
-# Reordered by their number of tests, the slowest files would come last and leave cores idle.
 test: $(DEV)/installed
 	TF_NUM_INTRAOP_THREADS=1 $(DEV)/bin/pytest --numprocesses auto --maxprocesses 4 \
 		--dist loadfile --no-loadscope-reorder

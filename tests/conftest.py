@@ -10,6 +10,13 @@ from keras_textdet import Detector
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")
 
+SLOWEST = "test_distribution", "test_run", "test_training"
+
+
+def pytest_collection_modifyitems(items):
+    """A slow file that came last would leave the other cores idle."""
+    items.sort(key=lambda item: item.path.stem not in SLOWEST)
+
 
 @pytest.fixture(scope="session")
 def data():
