@@ -1,4 +1,4 @@
-"""Trains `large` on one GPU, on photos, receipts, web pictures and synthetic scenes.
+"""Trains `large` on photos, receipts, web pictures and synthetic scenes, round a frozen `edge`.
 
 Run the same command again to resume.
 """
@@ -6,15 +6,18 @@ Run the same command again to resume.
 import mixture
 
 from keras_textdet import training
+from keras_textdet.models.architectures import SECOND
 from keras_textdet.training import distribution, recipe
+from keras_textdet.training.pairing import AlsoAlone
 
 KERNEL_SIZE = 0.06  # ImageNet's are four times this
 
 parser = recipe.options(
-    __doc__, minutes=10, learning_rate=8e-4, crop_size=512, batch_size=32, mosaic_share=0.35
+    __doc__, minutes=110, learning_rate=1.5e-3, crop_size=256, batch_size=12, validations=1
 )
 mixture.add_options(parser)
 parser.add_argument("--start", default="imagenet", help="imagenet, NAME@ID or a .keras file")
+parser.add_argument("--edge", default="edge@f0b0d0975cf1", help="the first network of a new model")
 args = parser.parse_args()
 
 splits = mixture.read_splits(args)
@@ -22,9 +25,12 @@ run = recipe.begin(args, mixture.validation(splits))
 sources = mixture.sources(args, splits)
 
 with distribution.scope():
-    model = recipe.start_from(args.start, "large", args.precision)
-    recipe.limit_kernels(model, KERNEL_SIZE)
-    recipe.freeze(model, "stem")
+    pair = recipe.start_from(args.start, "large", args.precision)
+    if args.start in ("imagenet", "random"):
+        recipe.limit_kernels(pair, KERNEL_SIZE)
+        recipe.adopt(pair, recipe.start_from(args.edge, "edge"))
+    recipe.freeze(pair, f"stem|blocks|decoder|{SECOND}(stem|layer1)")
+    model = AlsoAlone(pair)
     model.compile(recipe.muon(args.learning_rate, head_factor=2))
 
 model.fit(training.dataset(sources, model, **recipe.sampling(args, run)), **run.fit_options())

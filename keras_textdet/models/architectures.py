@@ -1,6 +1,7 @@
 """The architectures that go over any Keras feature pyramid."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import keras
 from keras import KerasTensor
@@ -9,10 +10,12 @@ from keras_textdet.contract import Contract, Unit
 from keras_textdet.heads.proposals.layers import proposals_head
 from keras_textdet.heads.rbox.layers import rbox_head
 from keras_textdet.heads.ribbon.layers import ribbon_head
-from keras_textdet.layers import u_decoder
+from keras_textdet.layers import conv_norm, u_decoder
 from keras_textdet.models.text_model import TextModel
 
 DECODER_STRIDES = (16, 8, 4, 2)
+EDGE_DECODER = (96, 48, 32)
+SECOND = "second_"  # what the names of the layers that `paired` adds to `edge` start with
 EDGE_HEADS: dict[str, Callable[[KerasTensor], dict[str, KerasTensor]]] = {
     "rbox": rbox_head,
     "ribbon": ribbon_head,
@@ -20,7 +23,7 @@ EDGE_HEADS: dict[str, Callable[[KerasTensor], dict[str, KerasTensor]]] = {
 
 
 def edge(
-    backbone: keras.Model, widths: Sequence[int] = (96, 48, 32), *, head: str = "rbox"
+    backbone: keras.Model, widths: Sequence[int] = EDGE_DECODER, *, head: str = "rbox"
 ) -> TextModel:
     """A light decoder, with `widths` at strides 16, 8 and 4, under a head.
 
@@ -32,6 +35,38 @@ def edge(
     maps = EDGE_HEADS[head](_decoded(backbone, 4, widths))
     contract = Contract(head, stride=4, mosaic=head == "ribbon")
     return TextModel(backbone.inputs[0], maps, contract, name="edge")
+
+
+def paired(
+    first: keras.Model, second: keras.Model, widths: Sequence[int] = (256, 128, 64)
+) -> TextModel:
+    """`edge`'s network on the `first` backbone, corrected by one with `widths` on the `second`.
+
+    The correction starts at zero, so with a trained `edge`'s weights it starts as good as that is.
+    """
+    first, second = _with_free_sides(first), _with_free_sides(second)
+    pixels, features = first.inputs[0], _decoded(first, 4, EDGE_DECODER)
+    network = keras.Model(second.inputs[0], _decoded(second, 4, widths))
+    beside = keras.models.clone_model(network, pixels, clone_function=as_second)
+    beside.set_weights(network.get_weights())
+
+    opinion = keras.layers.Identity(name=f"{SECOND}opinion")(beside.output)
+    both = [
+        conv_norm(x, 48, relu=False, name=f"{SECOND}weigh_{index}")
+        for index, x in enumerate([features, opinion])
+    ]
+    x = conv_norm(keras.layers.Add(name=f"{SECOND}both")(both), 48, 3, name=f"{SECOND}compare")
+    x = conv_norm(x, features.shape[-1], relu=False, name=f"{SECOND}correction")
+    maps = ribbon_head(keras.layers.Add(name=f"{SECOND}corrected")([features, x]))
+    model = TextModel(pixels, maps, Contract("ribbon", stride=4, mosaic=True), name="paired")
+    scale = model.get_layer(f"{SECOND}correction_bn").gamma
+    scale.assign(keras.ops.zeros_like(scale))
+    return model
+
+
+def as_second(layer: keras.Layer) -> Any:
+    """A new layer like this one, named as a part of `paired`'s second network."""
+    return layer.from_config(layer.get_config() | {"name": SECOND + layer.name})
 
 
 def afctpn(

@@ -1,4 +1,4 @@
-"""ResNet-34 and ResNet-50 (He et al. 2016), without their classifiers."""
+"""ResNet-18 and ResNet-50 (He et al. 2016), without their classifiers."""
 
 import re
 from collections.abc import Callable
@@ -11,29 +11,27 @@ from keras_textdet.layers.blocks import PLAIN_CONV
 from keras_textdet.models.imagenet import pyramid_model
 
 Block = Callable[[KerasTensor, int, int, str], KerasTensor]
-BLOCKS = (3, 4, 6, 3)
+WIDTHS = (64, 128, 256, 512)
 
 
-def resnet34(weights: str | None = "imagenet", *, last_width: int = 512) -> keras.Model:
+def resnet18(weights: str | None = "imagenet", *, stages: int = 4) -> keras.Model:
     """Features at strides 2 to 32, from RGB pixels of 0 to 255. `weights` is "imagenet" or None.
 
-    The last stage holds most of the weights; a smaller `last_width` keeps its first channels.
+    With three `stages` it ends at stride 16, and has a quarter of the weights.
     """
-    return _resnet("resnet34", basic_block, last_width, weights)
+    return _resnet("resnet18", basic_block, (2,) * stages, weights)
 
 
 def resnet50(weights: str | None = "imagenet") -> keras.Model:
     """Features at strides 2 to 32, from RGB pixels of 0 to 255. `weights` is "imagenet" or None."""
-    return _resnet("resnet50", _bottleneck, 512, weights)
+    return _resnet("resnet50", _bottleneck, (3, 4, 6, 3), weights)
 
 
-def _resnet(name: str, block: Block, last_width: int, weights: str | None) -> keras.Model:
+def _resnet(name: str, block: Block, depths: tuple[int, ...], weights: str | None) -> keras.Model:
     pixels = keras.Input((None, None, 3), name="pixels")
     pyramid = [conv_norm(normalised_pixels(pixels), 64, 7, 2, name="stem")]
     x = stem_pool(pyramid[0])
-    for stage, (width, blocks) in enumerate(
-        zip((64, 128, 256, last_width), BLOCKS, strict=True), 1
-    ):
+    for stage, (width, blocks) in enumerate(zip(WIDTHS, depths, strict=False), 1):
         for index in range(blocks):
             x = block(x, width, 2 if stage > 1 and not index else 1, f"layer{stage}_{index}")
         pyramid.append(x)

@@ -57,9 +57,9 @@ CARDS = {
         ),
         Card(
             "large",
-            "edge's head on a ResNet-34, for servers and for labelling",
-            lambda models, weights: models.edge(
-                models.resnet34(weights, last_width=256), (256, 128, 64), head="ribbon"
+            "the most accurate, for servers and for labelling",
+            lambda models, weights: models.paired(
+                models.mobilenetv4(weights, **EDGE_WIDTHS), models.resnet18(weights, stages=3)
             ),
         ),
         Card(
