@@ -21,8 +21,9 @@ from keras_textdet.media.pictures import Picture
 class Bars:
     """It is sure of a bar from 16 pixels thick, and leaves only a hint of a thinner one."""
 
-    def __init__(self, mosaic=True):
+    def __init__(self, mosaic=True, doubt=0.6):
         self.contract, self.areas = Contract("ribbon", 4, mosaic=mosaic), []
+        self.doubt = doubt
 
     def __call__(self, pixels):
         self.areas.append(pixels.size // 3)
@@ -31,7 +32,8 @@ class Bars:
         flags = np.zeros(len(bars), bool)
         maps = ribbon.encode(Labels(bars, flags, pixels.shape[:2], 4, ~flags))
         is_thin = np.exp(maps["distances"][..., ::2]).sum(2, keepdims=True) < 16
-        return maps | {name: maps[name] * (1 - 0.6 * is_thin) for name in ("score", "line_score")}
+        belief = 1 - self.doubt * is_thin
+        return maps | {name: maps[name] * belief for name in ("score", "line_score")}
 
 
 def page(size, boxes):
@@ -59,6 +61,15 @@ def test_sure_text_and_a_max_side_get_no_closer_pass():
     assert len(search(network, page((1280, 720), [(100, 40, 700, 70)]), 0.8, None)) == 1
     assert len(search(network, page((1280, 720), [(100, 40, 700, 50)]), 0.8, 1280)) == 0
     assert len(network.areas) == 2
+
+
+@pytest.mark.parametrize(("rows", "passes"), [(4, 3), (15, 2)])
+def test_a_page_full_of_tiny_text_skips_the_scale_between(rows, passes):
+    boxes = [(x, y, x + 60, y + 18) for y in range(9, 45 * rows, 45) for x in range(9, 900, 120)]
+    network = Bars(mosaic=False, doubt=0.1)
+    network.contract = replace(network.contract, frame=(320, 240))
+    assert len(search(network, page((960, 720), boxes), 0.8, None)) == len(boxes)
+    assert len(network.areas) == passes
 
 
 def test_a_contract_of_version_1_has_no_mosaic():

@@ -23,9 +23,11 @@ SMALL_TEXT_AT_FULL_SIZE = 18  # only a small picture is then enlarged, which cos
 TINY_TEXT = 7.5  # nothing is reported much thinner, so twice the scale would not be enough
 LARGE_TEXT = 70
 HINT_OF_LARGE_TEXT = 64
+FULL_PAGE = 100  # words
 
 SMALLEST_FIRST_SCALE = 0.3  # any smaller, and a scan's text would leave no hint
 MOST_FRAMES_ENLARGED = 4 / 3  # the area to which a small picture may grow
+STEP_CLOSER, LONG_STEP_CLOSER = 2, 3
 STEP_BACK, SHORT_STEP_BACK = 3, 2
 THINNEST_PIECE = 0.3  # of a large word; anything thinner under its box is a word of its own
 MOST_PIXELS = 64e6
@@ -49,7 +51,7 @@ def search(
 
     passes = [run(max(fitting, SMALLEST_FIRST_SCALE))]
     while passes[0].scale < 0.8 * closest and _has_small_text(passes[0]):
-        step = 3 if _is_full_of_tiny_text(passes[0]) else 2
+        step = LONG_STEP_CLOSER if _has_many_under(TINY_TEXT, passes[0], FULL_PAGE) else STEP_CLOSER
         passes.insert(0, run(min(step * passes[0].scale, closest)))
     while passes[-1].scale > 1.5 * fitting or _may_have_large_text(passes[-1], shorter):
         step = SHORT_STEP_BACK if _has_large_text(passes[-1]) else STEP_BACK
@@ -60,13 +62,12 @@ def search(
 
 
 def _has_small_text(seen: Pass) -> bool:
-    small = seen.thicknesses < (SMALL_TEXT if seen.scale < 1 else SMALL_TEXT_AT_FULL_SIZE)
-    return bool(small.sum() >= max(3, 0.25 * len(small)))
+    return _has_many_under(SMALL_TEXT if seen.scale < 1 else SMALL_TEXT_AT_FULL_SIZE, seen)
 
 
-def _is_full_of_tiny_text(seen: Pass) -> bool:
-    tiny = seen.thicknesses < TINY_TEXT
-    return bool(tiny.sum() >= max(100, 0.25 * len(tiny)))
+def _has_many_under(thickness: float, seen: Pass, fewest: int = 3) -> bool:
+    thinner = seen.thicknesses < thickness
+    return bool(thinner.sum() >= max(fewest, 0.25 * len(thinner)))
 
 
 def _may_have_large_text(seen: Pass, shorter_side: int) -> bool:
