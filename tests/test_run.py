@@ -138,9 +138,10 @@ def test_the_command_survives_a_kill_and_writes_a_model(labelled_folder, tmp_pat
         FineTuning([labelled_folder], str(tmp_path / "tiny.keras"), tmp_path / "run", minutes=0.25)
 
 
-def test_check_lists_problems_and_draws_samples_without_training(labelled_folder, tmp_path):
+@pytest.mark.parametrize("lines", [("--unit", "line"), ("--model", "afctpn_mobilenetv4")])
+def test_check_lists_problems_and_draws_samples_without_training(lines, labelled_folder, tmp_path):
     (labelled_folder / "img_2.png").write_bytes(b"not a picture")
-    options = "--out", "run", "--check", "--unit", "line"
+    options = "--out", "run", "--check", *lines
     result = textdet("train", labelled_folder, *options, cwd=tmp_path)
     assert "15 lines and 0 don't-care regions" in result.stdout
     assert "img_2.png" in result.stdout

@@ -10,6 +10,7 @@ from keras_textdet import datasets
 from keras_textdet.contract import Unit
 from keras_textdet.errors import require_keras
 from keras_textdet.media.writing import write_picture
+from keras_textdet.runtimes import open_runtime
 from keras_textdet.zoo import DEFAULT_MODEL
 
 DEFAULT_MINUTES = 10.0
@@ -46,7 +47,7 @@ def train(
     if minutes is not None and (steps or not 0 < minutes < math.inf):
         raise typer.BadParameter("give --steps, or --minutes above 0, and not both")
     if check:
-        _check(sources, val, out, unit or "word")
+        _check(sources, val, out, unit or open_runtime(model, 1).contract.unit)
         return
     require_keras("training")
     from keras_textdet.training.fine_tuning import FineTuning
