@@ -32,8 +32,12 @@ if args.mine_with:
 curriculum = training.Curriculum(args.curriculum) if args.curriculum else None
 
 with distribution.scope():
-    student = models.frb().copy(args.precision)
-    recipe.adopt(student, recipe.start_from(args.start, "frb_resnet18"))  # its CRF may be linear
+    student = recipe.start_from(args.start, "frb_resnet18", args.precision)
+    if (
+        student.get_layer("frb").get_config()["aggregation"] == "linear"
+    ):  # the CRF gains activations
+        student, parent = models.frb().copy(args.precision), student
+        recipe.adopt(student, parent)
     model = Distilling(student, recipe.start_from(args.teacher, "edge", args.precision))
     model.compile(recipe.muon(args.learning_rate))
 
