@@ -6,6 +6,8 @@ from tiny import tiny_backbone
 from keras_textdet import Detector, create_model, layers, load_model, models, training
 from keras_textdet.errors import ModelError
 from keras_textdet.layers.nesting import named_layers
+from keras_textdet.training import recipe
+from keras_textdet.training.pairing import AlsoAlone
 from keras_textdet.zoo import CARDS, cards, float_weights
 
 # timm's own features for `WAVES`, from stride 2: their mean size, and the last cell's sum over
@@ -49,6 +51,22 @@ def test_afctpn_gives_a_score_and_two_distances_at_each_stride(stride):
             "score": (*grid, 1),
             "vertical": (*grid, 2),
         }
+
+
+def test_a_pair_starts_as_its_first_network_and_trains_the_second_alone_too(labelled_folder):
+    first = models.edge(tiny_backbone(), head="ribbon")
+    pair = models.paired(tiny_backbone(), tiny_backbone(), widths=(8, 8, 8))
+    recipe.adopt(pair, first)
+    keras.tree.map_structure(np.testing.assert_array_equal, pair(WAVES), first(WAVES))
+
+    model = AlsoAlone(pair)
+    model.compile(keras.optimizers.SGD(1e-2), run_eagerly=True)
+    kernel = pair.get_layer("second_decoder_2_merge_conv").kernel
+    before = kernel.numpy()
+    batches = training.dataset(labelled_folder, model, crop_size=64, batch_size=2)
+    model.fit(batches, steps_per_epoch=1, **QUIET)
+    assert (kernel.numpy() != before).any()  # no gradient passes a correction of zero
+    assert model.copy().output.keys() == first.output.keys()
 
 
 def test_other_strides_are_refused():
