@@ -32,7 +32,7 @@ $(PLAIN)/installed: setup.cfg pyproject.toml
 	$(PLAIN)/bin/pip install --quiet --no-compile --editable .
 	touch $@
 
-# uv installs these large packages several times as fast as pip.
+# uv fetches and unpacks these large packages side by side.
 $(DEV)/installed: setup.cfg pyproject.toml
 	$(PYTHON) -m venv $(DEV)
 	$(DEV)/bin/pip install --quiet uv

@@ -2,7 +2,7 @@
 
 import argparse
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
@@ -35,13 +35,20 @@ def synthetic(folder: Path, count: int, document_share: float) -> Dataset:
     return read_dataset(folder)
 
 
-def finder(model: str, threads: int | None, pp_ocr: str | None) -> Callable:
-    """A function from pixels, the labels' unit and whether they are curved, to outlines."""
-    if model in ("RapidOCR", "PP-OCR"):
-        settings = {"model": pp_ocr} | peers.PP_OCR_TINY if model == "PP-OCR" else {}
-        detect = peers.rapidocr(threads or 2, **settings)
-        return lambda pixels, unit, curved: np.reshape(detect(pixels), (-1, 4, 2))
-    return partial(find, Detector(model, threads=threads))
+def peer_finder(threads: int | None, **settings: object) -> Callable:
+    """Like `find`: from pixels, the labels' unit and whether they are curved, to outlines."""
+    detect = peers.rapidocr(threads or 2, **settings)
+    return lambda pixels, unit, curved: np.reshape(detect(pixels), (-1, 4, 2))
+
+
+def finders(args: argparse.Namespace) -> Iterator[tuple[str, Callable]]:
+    for model in args.models:
+        if model == "RapidOCR":
+            yield model, peer_finder(args.threads)
+        else:
+            yield model, partial(find, Detector(model, threads=args.threads))
+    if args.pp_ocr:
+        yield "PP-OCRv6 tiny", peer_finder(args.threads, model=args.pp_ocr, **peers.PP_OCR_TINY)
 
 
 def rotated_back(points: np.ndarray, rotated: np.ndarray, quarter_turns: int) -> np.ndarray:
@@ -83,8 +90,7 @@ def main() -> None:
             sets["Scenes"] = synthetic(Path(folder, "scenes"), 100, document_share=0)
             sets["Documents"] = synthetic(Path(folder, "documents"), 40, document_share=1)
         print("| Model |", " | ".join(sets), "|\n|---" + "|---" * len(sets) + "|")
-        for model in args.models + ["PP-OCR"] * bool(args.pp_ocr):
-            find_in = finder(model, args.threads, args.pp_ocr)
+        for model, find_in in finders(args):
             for turns in range(3 if args.rotated else 1):
                 cells = [scores(find_in, dataset, turns) for dataset in sets.values()]
                 label = f"{model}, rotated by {90 * turns}" if turns else model
