@@ -150,3 +150,16 @@ def test_real_labels_survive_the_round_trip(data):
         for photo in photos
     ]
     assert score(photos, found).f > 0.99
+
+
+@given(st.floats(0, 360))
+def test_only_the_ends_that_part_two_words_weigh_more(degrees):
+    box = rotated(120, 40, degrees)
+    words = [box + way * 64 * axes(np.radians(degrees))[0] for way in (-1, 1)]
+    targets = ribbon.encode(labelled(words, lines=words))
+    weights = targets["score_weight"][..., 0]
+    heavier = weights > targets["line_score_weight"][..., 0]
+    places = (np.argwhere(heavier) + 0.5) * 4
+    assert len(places) > 20
+    assert np.linalg.norm(places - 384, axis=1).max() < 24
+    assert not targets["score"][heavier].any()

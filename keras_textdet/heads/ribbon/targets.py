@@ -21,6 +21,7 @@ CHANNELS = {
     "direction": 2,
 }
 REACH = 4.0
+GAP_WEIGHT = 4.0  # a few cells part two words, and one wrong cell joins them
 LEAST_LENGTH_SHOWN = 0.6  # in thicknesses; any less of a text that the picture cuts is don't-care
 
 
@@ -38,7 +39,7 @@ class Stretches(NamedTuple):
 
 def encode(labels: Labels) -> Maps:
     """With no lines given, each word is a line of its own."""
-    words = _draw(labels)
+    words = _draw(labels, GAP_WEIGHT)
     lines = _draw(labels.lines) if labels.lines else dict(words)
     by_word = words["direction_weight"] > 0
     for name in ("direction", "direction_weight"):
@@ -46,7 +47,7 @@ def encode(labels: Labels) -> Maps:
     return words | {LINE + name: values for name, values in lines.items()}
 
 
-def _draw(labels: Labels) -> Maps:
+def _draw(labels: Labels, gap_weight: float = 1.0) -> Maps:
     grid = labels.shape[0] // labels.stride, labels.shape[1] // labels.stride
     counts = {"distances": 4, "direction": 2}
     names = ["score", "score_weight", "box_weight", "angle", "direction_weight", *counts]
@@ -57,7 +58,8 @@ def _draw(labels: Labels) -> Maps:
     fill(unknown, [polygon / labels.stride for polygon, ignored, _ in rows if ignored])
     targets["score_weight"][unknown == 0] = 1
     if ribbons := [p if directed else as_ribbon(p) for p, ignored, directed in rows if not ignored]:
-        _draw_ribbons(targets, _stretches(ribbons), labels.directed[~labels.ignored], labels.stride)
+        directed = labels.directed[~labels.ignored]
+        _draw_ribbons(targets, _stretches(ribbons), directed, labels.stride, gap_weight)
     return targets
 
 
@@ -78,7 +80,9 @@ def _stretches(ribbons: list[Polygon]) -> Stretches:
     return Stretches(label, middles[first], heading, length, abs(ends.imag).T, before, after)
 
 
-def _draw_ribbons(targets: Maps, stretches: Stretches, directed: Array, stride: int) -> None:
+def _draw_ribbons(
+    targets: Maps, stretches: Stretches, directed: Array, stride: int, gap_weight: float
+) -> None:
     grid = targets["score"].shape[:2]
     rows, columns, near = _cells_near(stretches, grid, stride)
     label, start, heading, length, thicknesses, before, after = (each[near] for each in stretches)
@@ -105,6 +109,11 @@ def _draw_ribbons(targets: Maps, stretches: Stretches, directed: Array, stride: 
     np.maximum.at(deepest, label, depth)
     is_core = depth >= np.minimum(deepest[label], 0)  # a small core may lie between the cells
 
+    is_text = targets["score_weight"][..., 0] == 0
+    is_text[rows, columns] = True
+    is_gap = ~is_core & _is_at_an_end(sides, margins[:, own])
+    is_gap &= _looked_up(is_text, (points + _past_the_end(sides) * heading) / stride)
+
     for end, way in ((1, heading), (3, -heading)):
         sides[end] = np.min([sides[end], _room(points, way, size), REACH * thickness], 0)
     is_shown = (
@@ -115,7 +124,8 @@ def _draw_ribbons(targets: Maps, stretches: Stretches, directed: Array, stride: 
     )
     # A long text weighs what a word of its thickness does, or lines would count for little.
     balance = np.sqrt(TYPICAL_WORD_AREA / (thickness * np.minimum(whole, REACH * thickness) + 1))
-    targets["score_weight"][rows, columns, 0] = is_shown * balance.clip(0.25, 1.5)
+    balance = balance.clip(0.25, 1.5) * np.where(is_gap, gap_weight, 1)
+    targets["score_weight"][rows, columns, 0] = is_shown * balance
 
     core = is_core & is_shown
     cells, label, heading = (rows[core], columns[core]), label[core], heading[core]
@@ -127,6 +137,24 @@ def _draw_ribbons(targets: Maps, stretches: Stretches, directed: Array, stride: 
     targets["angle"][cells] = (np.angle(heading) - turns * np.pi / 2)[:, None]
     targets["direction"][cells] = heading[:, None].view(float)
     targets["direction_weight"][cells] = weight * directed[label, None]
+
+
+def _is_at_an_end(sides: Array, margins: Array) -> Array:
+    """Which cells lie between an end of their text and its core."""
+    return (sides[::2] >= margins[::2] / 2).all(0) & (sides[1::2].min(0) < margins[1])
+
+
+def _past_the_end(sides: Array) -> Array:
+    """How far ahead of each cell a neighbour would be: half a thickness past the nearer end."""
+    top, ahead, bottom, behind = sides
+    return np.where(ahead < behind, 1, -1) * (np.minimum(ahead, behind) + (top + bottom) / 2)
+
+
+def _looked_up(mask: Array, points: Array) -> Array:
+    """The mask at each point, and False outside it."""
+    rows = np.floor(points.imag).astype(int).clip(-1, mask.shape[0])
+    columns = np.floor(points.real).astype(int).clip(-1, mask.shape[1])
+    return np.pad(mask, 1)[rows + 1, columns + 1]
 
 
 def _cells_near(
