@@ -29,7 +29,8 @@ WEIGHTS = {
     "td500": 0.04,
     "mtwi": 0.10,
     "sroie": 0.05,
-    "scenes": 0.31,
+    "false_alarms": 0.07,
+    "scenes": 0.24,
 }
 TURNED_SHARE = 0.22  # rotated crops teach the direction of reading
 
@@ -60,6 +61,9 @@ def sources(args: argparse.Namespace, splits: Splits) -> dict[training.Source, f
         cropping = training.Cropping(SETS[name][1], stretch=1.5, turned_share=TURNED_SHARE)
         source = training.Photos(photos, cropping, scans if name == "sroie" else cache)
         mixture[source] = WEIGHTS[name]
+        if name == "icdar":
+            miner = Detector("edge", threshold=0.6, max_side=cache.max_side)
+            mixture[training.FalseAlarms(photos, miner, cropping, cache)] = WEIGHTS["false_alarms"]
 
     backgrounds = [splits[name][0] for name in ("icdar", "total_text") if name in splits]
     if args.backgrounds:
