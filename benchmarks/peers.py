@@ -14,10 +14,10 @@ PP_OCR_TINY = {
 }
 
 
-def keras_textdet(threads: int) -> Callable:
+def keras_textdet(threads: int, model: str = "edge") -> Callable:
     from keras_textdet import Detector
 
-    return Detector(threads=threads)
+    return Detector(model, threads=threads)
 
 
 def rapidocr(threads: int, model: str | None = None, **more: object) -> Callable:

@@ -48,12 +48,14 @@ def main() -> None:
     parser.add_argument("photos", type=Path, help="a folder of 720p JPEGs")
     parser.add_argument("--pp-ocr", type=Path, help="PP-OCRv6 tiny's det.onnx, to time too")
     parser.add_argument("--ours-in-rapidocr", help="a ppocr export, to time inside RapidOCR")
+    parser.add_argument("--model", default="edge")
     parser.add_argument("--count", type=int, default=40)
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--once", help=argparse.SUPPRESS)
     args = parser.parse_args()
 
-    loaders = {"keras-textdet": peers.keras_textdet, "RapidOCR": peers.rapidocr}
+    ours = partial(peers.keras_textdet, model=args.model)
+    loaders = {"keras-textdet": ours, "RapidOCR": peers.rapidocr}
     if args.ours_in_rapidocr:
         loaders["Ours in RapidOCR"] = partial(peers.rapidocr, model=args.ours_in_rapidocr)
     if args.pp_ocr:
