@@ -33,9 +33,8 @@ curriculum = training.Curriculum(args.curriculum) if args.curriculum else None
 
 with distribution.scope():
     student = recipe.start_from(args.start, "frb_resnet18", args.precision)
-    if (
-        student.get_layer("frb").get_config()["aggregation"] == "linear"
-    ):  # the CRF gains activations
+    crf = student.get_layer("frb").get_config()["aggregation"]
+    if crf == "linear":  # it gains its activations, and keeps its weights
         student, parent = models.frb().copy(args.precision), student
         recipe.adopt(student, parent)
     model = Distilling(student, recipe.start_from(args.teacher, "edge", args.precision))
