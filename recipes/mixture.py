@@ -22,9 +22,10 @@ SETS: dict[str, tuple[Unit, tuple[float, float]]] = {
     "sroie": ("line", (0.5, 1.6)),
 }
 WEIGHTS = {
-    "icdar": 0.28,
-    "total_text": 0.17,
-    "close_ups": 0.02,
+    "icdar": 0.26,
+    "distant_streets": 0.02,
+    "total_text": 0.16,
+    "close_ups": 0.03,
     "born_digital": 0.03,
     "td500": 0.04,
     "mtwi": 0.10,
@@ -32,6 +33,7 @@ WEIGHTS = {
     "false_alarms": 0.07,
     "scenes": 0.24,
 }
+DISTANT = (0.15, 0.5)  # as a coarse pass sees a street, where a row of windows looks like a word
 TURNED_SHARE = 0.22  # rotated crops teach the direction of reading
 
 
@@ -62,6 +64,8 @@ def sources(args: argparse.Namespace, splits: Splits) -> dict[training.Source, f
         source = training.Photos(photos, cropping, scans if name == "sroie" else cache)
         mixture[source] = WEIGHTS[name]
         if name == "icdar":
+            distant = replace(cropping, scale=DISTANT, near_text_share=0)
+            mixture[training.Photos(photos, distant, cache)] = WEIGHTS["distant_streets"]
             miner = Detector("edge", threshold=0.6, max_side=cache.max_side)
             mixture[training.FalseAlarms(photos, miner, cropping, cache)] = WEIGHTS["false_alarms"]
 
