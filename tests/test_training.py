@@ -221,10 +221,11 @@ def test_the_jax_backend_trains_without_tensorflow(labelled_folder, tmp_path):
     program = f"""
 import sys
 sys.modules["tensorflow"] = None
-from keras_textdet import training
+from keras_textdet import models, training
 from keras_textdet.datasets import read_dataset
 from keras_textdet.training.run import Run
-from tiny import tiny_model
+from tiny import tiny_backbone, tiny_model
+assert models.paired(tiny_backbone(), tiny_backbone()).contract.head == "ribbon"
 photos, model = read_dataset({str(labelled_folder)!r}), tiny_model()
 run = Run({str(tmp_path)!r}, [photos], steps=100, validations=1)
 batches = training.dataset(photos, model, crop_size=64, batch_size=4)

@@ -60,7 +60,7 @@ def paired(
     maps = ribbon_head(keras.layers.Add(name=f"{SECOND}corrected")([features, x]))
     model = TextModel(pixels, maps, Contract("ribbon", stride=4, mosaic=True), name="paired")
     scale = model.get_layer(f"{SECOND}correction_bn").gamma
-    scale.assign(keras.ops.zeros_like(scale))
+    scale.assign(keras.ops.zeros(scale.shape))
     return model
 
 
