@@ -59,7 +59,9 @@ def test_a_pair_starts_as_its_first_network_and_trains_the_second_alone_too(labe
     recipe.adopt(pair, first)
     keras.tree.map_structure(np.testing.assert_array_equal, pair(WAVES), first(WAVES))
 
+    pair.balanced = False
     model = AlsoAlone(pair)
+    assert not model.balanced
     model.compile(keras.optimizers.SGD(1e-2), run_eagerly=True)
     kernel = pair.get_layer("second_decoder_2_merge_conv").kernel
     before = kernel.numpy()

@@ -9,11 +9,12 @@ from keras import ops
 from keras_textdet import replicas
 from keras_textdet.heads.loss import CROSS_ENTROPY_WEIGHT, weighted_mean
 from keras_textdet.models import TextModel
+from keras_textdet.training.scaffolding import Scaffolded
 
 SCORES = ("score", "line_score")
 
 
-class Distilling(TextModel):
+class Distilling(Scaffolded):
     """Trains `student` in place, also pulling its scores and last features towards `teacher`'s.
 
     The teacher gives dozens of numbers for every cell, where the labels give few or none, so a
@@ -29,20 +30,13 @@ class Distilling(TextModel):
             raise ValueError(f"student and teacher must have one stride; received {strides}")
         taught, learned = (model.get_layer("score").input for model in (teacher, student))
         imitate = keras.layers.Conv2D(taught.shape[-1], 1, dtype="float32", name="imitation")
-        maps = student.output | {"imitation": imitate(learned)}
-        super().__init__(student.input, maps, student.contract, student.name)
-        self.balanced, self.imitation_weight = student.balanced, imitation_weight
-        scores = {
-            name: teacher.output[name] for name in SCORES if name in maps.keys() & teacher.output
-        }
+        super().__init__(student, {"imitation": imitate(learned)})
+        self.imitation_weight = imitation_weight
+        shared = student.output.keys() & teacher.output
+        scores = {name: teacher.output[name] for name in SCORES if name in shared}
         lessons = keras.Model(teacher.input, scores | {"imitation": taught})
-        # Held in functions, so that Keras neither trains nor saves them along with this model.
+        # Held in a function, so that Keras neither trains nor saves it along with this model.
         self._teach: Callable[[Any], Any] = lambda pixels: lessons(pixels, training=False)
-        self._copy_student = lambda precision: student.copy(precision)
-
-    def copy(self, precision: str = "float32") -> TextModel:
-        """The student alone."""
-        return self._copy_student(precision)
 
     def own_loss(self, x: Any, y: Any, y_pred: Any) -> Any:
         taught = {

@@ -4,9 +4,10 @@ from typing import Any
 
 from keras_textdet.models import TextModel
 from keras_textdet.models.architectures import SECOND, as_second
+from keras_textdet.training.scaffolding import Scaffolded
 
 
-class AlsoAlone(TextModel):
+class AlsoAlone(Scaffolded):
     """Trains a `paired` model in place, with one more head on its second network alone.
 
     That network would otherwise learn only from the few cells where the first one is wrong.
@@ -15,12 +16,7 @@ class AlsoAlone(TextModel):
     def __init__(self, pair: TextModel) -> None:
         opinion = pair.get_layer(f"{SECOND}opinion").output
         alone = {SECOND + name: as_second(pair.get_layer(name))(opinion) for name in pair.output}
-        super().__init__(pair.input, pair.output | alone, pair.contract, pair.name)
-        self._copy_pair = lambda precision: pair.copy(precision)  # a function, so it is not saved
-
-    def copy(self, precision: str = "float32") -> TextModel:
-        """Without the extra head."""
-        return self._copy_pair(precision)
+        super().__init__(pair, alone)
 
     def own_loss(self, x: Any, y: Any, y_pred: Any) -> Any:
         alone = {name: y_pred[SECOND + name] for name in y_pred if SECOND + name in y_pred}
