@@ -12,10 +12,11 @@ from keras_textdet.datasets import read_dataset
 from keras_textdet.export import export_tflite
 from keras_textdet.export.calibration import calibration_pictures
 from keras_textdet.models.channels import narrowed
+from keras_textdet.training import recipe
 from keras_textdet.training.thresholds import best_threshold
 from keras_textdet.zoo import CARDS
 from keras_textdet.zoo.float_weights import load_float_weights, save_float_weights
-from keras_textdet.zoo.provenance import provenance
+from keras_textdet.zoo.provenance import open_pinned, provenance
 
 THRESHOLDS = np.arange(0.70, 0.97, 0.02).round(2).tolist()
 
@@ -25,6 +26,7 @@ parser.add_argument("model", type=Path, help="a run's model.keras")
 parser.add_argument("datasets", nargs="+", help="training splits, to calibrate and validate on")
 parser.add_argument("--out", type=Path, help="a folder, in place of the package's own")
 parser.add_argument("--threshold", type=float, help="in place of the one with the best F by IoU")
+parser.add_argument("--average", action="store_true", help="with the zoo model it started from")
 args = parser.parse_args()
 
 card, trained = CARDS[args.name], load_model(args.model)
@@ -34,6 +36,11 @@ weights, tflite = folder / card.float_weights.name, folder / card.tflite.name
 splits = [read_dataset(source, trained.contract.unit).split() for source in args.datasets]
 
 record = provenance(args.model, args.name)  # before its parent's weights are replaced
+if args.average:
+    if "@" not in record["parent"]:
+        parser.error("--average needs a run that started from a zoo model")
+    recipe.average(trained, open_pinned(record["parent"]))
+    record["averaged_with_parent"] = True
 model = create_model(args.name, weights=None)
 trained = narrowed(trained)
 model.set_weights(trained.get_weights())  # fails unless the card holds the model's real shape

@@ -85,6 +85,15 @@ def adopt(model: TextModel, donor: TextModel) -> None:
             weight.assign(given[name])
 
 
+def average(model: TextModel, parent: TextModel) -> None:
+    """Moves the weights halfway back to those of the model that they were trained from.
+
+    A run forgets some kinds of text as it learns others, and the mean often has the best of both.
+    """
+    pairs = zip(model.get_weights(), parent.get_weights(), strict=True)
+    model.set_weights([(own + earlier) / 2 for own, earlier in pairs])
+
+
 def limit_kernels(model: TextModel, size: float) -> None:
     """Shrinks each normalised kernel to a root mean square of `size`, and keeps the model's maps.
 
