@@ -22,7 +22,7 @@ from keras_textdet.runtimes.tiling import run_tiled
 # for what it is sure of, and one for what it suspects.
 VOTES_NEEDED = 2
 SUSPECTED_BOX = 0.6
-SUSPECTED_CELL = 0.03
+SUSPECTED_CELL = 0.02
 SUSPECTED_MARGIN = 2.0  # thicknesses round a detection, where a fainter word or letter may be
 FAINTEST_SMALL_BOX = 0.3  # only the closest pass may see small text, and it costs little to cover
 THICKEST_SMALL_BOX = 24  # pixels

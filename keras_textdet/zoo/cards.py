@@ -57,7 +57,7 @@ CARDS = {
         ),
         Card(
             "large",
-            "the most accurate, for servers and for labelling",
+            "a second network beside edge's, for servers",
             lambda models, weights: models.paired(
                 models.mobilenetv4(weights, **EDGE_WIDTHS), models.resnet18(weights, stages=3)
             ),
