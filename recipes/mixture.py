@@ -22,17 +22,17 @@ SETS: dict[str, tuple[Unit, tuple[float, float]]] = {
     "sroie": ("line", (0.5, 1.6)),
 }
 WEIGHTS = {
-    "icdar": 0.26,
+    "icdar": 0.22,
     "distant_streets": 0.02,
-    "total_text": 0.16,
+    "total_text": 0.15,
     "close_ups": 0.03,
     "born_digital": 0.03,
     "td500": 0.04,
-    "mtwi": 0.10,
-    "sroie": 0.05,
-    "false_alarms": 0.07,
-    "scenes": 0.24,
+    "mtwi": 0.14,
+    "sroie": 0.07,
+    "scenes": 0.23,
 }
+FALSE_ALARMS = {"icdar": 0.04, "close_ups": 0.01, "td500": 0.02}  # the weights of their crops
 DISTANT = (0.15, 0.5)  # as a coarse pass sees a street, where a row of windows looks like a word
 TURNED_SHARE = 0.22  # rotated crops teach the direction of reading
 
@@ -58,16 +58,17 @@ def sources(args: argparse.Namespace, splits: Splits) -> dict[training.Source, f
     # A receipt may fill a small part of its scan, which the usual size would make unreadable.
     cache = training.PhotoCache(gigabytes=args.gigabytes)
     scans = training.PhotoCache(2200, args.gigabytes / 4)
+    miner = Detector("edge", threshold=0.6, max_side=cache.max_side)
     mixture: dict[training.Source, float] = {}
     for name, (photos, _) in splits.items():
         cropping = training.Cropping(SETS[name][1], stretch=1.5, turned_share=TURNED_SHARE)
         source = training.Photos(photos, cropping, scans if name == "sroie" else cache)
         mixture[source] = WEIGHTS[name]
+        if name in FALSE_ALARMS:
+            mixture[training.FalseAlarms(photos, miner, cropping, cache)] = FALSE_ALARMS[name]
         if name == "icdar":
-            distant = replace(cropping, scale=DISTANT, near_text_share=0)
+            distant = replace(cropping, scale=DISTANT, near_text_share=0, filled_share=0)
             mixture[training.Photos(photos, distant, cache)] = WEIGHTS["distant_streets"]
-            miner = Detector("edge", threshold=0.6, max_side=cache.max_side)
-            mixture[training.FalseAlarms(photos, miner, cropping, cache)] = WEIGHTS["false_alarms"]
 
     backgrounds = [splits[name][0] for name in ("icdar", "total_text") if name in splits]
     if args.backgrounds:

@@ -113,13 +113,16 @@ def crease(pixels: Pixels, rng: np.random.Generator) -> Pixels:
 
 
 def scan(pixels: Pixels, rng: np.random.Generator) -> Pixels:
-    """Ink that fades in patches, and print that shows through from the back."""
+    """Ink that fades in patches, print that shows through from the back, and dust."""
     cells = rng.integers(3, 90, 2)
     fading = (rng.random(cells) ** 2 * rng.uniform(0, 130)).astype(np.uint8)
     kept = cv2.cvtColor(cv2.resize(~fading, pixels.shape[1::-1]), cv2.COLOR_GRAY2RGB)
     faded = cv2.bitwise_not(cv2.multiply(~pixels, kept, scale=1 / 255))
     behind = rng.uniform(0, 0.07) * (rng.random() < 0.4)
     pixels = cv2.addWeighted(faded, 1 - behind, cv2.blur(cv2.flip(pixels, 1), (3, 3)), behind, 0)
+    for x, y, radius, tone in rng.random((int(50 * rng.random() ** 2), 4)).tolist():
+        centre = int(x * pixels.shape[1]), int(y * pixels.shape[0])
+        cv2.circle(pixels, centre, round(2 * radius**2), (160 * tone,) * 3, cv2.FILLED)
     return compress(blur(pixels, rng.uniform(0.3, 0.8)), int(rng.integers(35, 95)))
 
 

@@ -51,7 +51,7 @@ KINDS: dict[str, Scatter | Document] = {
     "displays": Scatter(4, (display, date_code), level_share=0.5, plain_share=0.3),
     "characters": Scatter(4, (keys,), largest=0.2, level_share=0.7, plain_share=0.6, crowding=1.5),
     "strips": Scatter(2, (signs.strip,), largest=0.08, level_share=1, plain_share=0.9, crowding=2),
-    "textless": Scatter(3, ()),
+    "textless": Scatter(4, (), plain_share=0.3),
     "page": Document(5, page),
     "small_print": Document(2, partial(page, blocks="paragraph heading footnote", scale=2)),
     "dense_cjk": Document(4, partial(page, blocks=_DENSE, scripts=CJK, scale=0.85, columns=[1])),

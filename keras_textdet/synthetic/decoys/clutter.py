@@ -4,7 +4,7 @@ from random import Random
 
 import numpy as np
 
-from keras_textdet.synthetic.colours import Colour, any_colour, ink_for
+from keras_textdet.synthetic.colours import BLACK, Colour, any_colour, ink_for
 from keras_textdet.synthetic.decoys.marks import draw_code, draw_icon, line_art, screen_tone
 from keras_textdet.synthetic.sheet import Sheet
 
@@ -64,6 +64,19 @@ def blinds(unit: int, rng: Random) -> Sheet:
     return sheet
 
 
+def bars(unit: int, rng: Random) -> Sheet:
+    """Solid blocks where words might be, as on a redacted page."""
+    rows, width, ground = rng.randint(1, 4), unit * rng.uniform(3, 12), any_colour(rng)
+    pitch, ink = unit * rng.uniform(1, 2), rng.choice((BLACK, ink_for(ground, rng)))
+    sheet = Sheet(width, rows * pitch, rng.choice((ground, None)))
+    for row in range(rows):
+        x = unit * rng.random()
+        while (end := x + unit * rng.uniform(1, 5)) < width or x < unit:
+            sheet.draw.rectangle((x, row * pitch, end, row * pitch + unit), ink)
+            x = end + unit * rng.uniform(0.2, 2)
+    return sheet
+
+
 def icons(unit: int, rng: Random) -> Sheet:
     count, ground, step = rng.randint(1, 7), any_colour(rng), unit * rng.uniform(1.2, 2)
     sheet, ink = Sheet(count * step, step, rng.choice((ground, None))), ink_for(ground, rng)
@@ -97,4 +110,4 @@ def _tiles(
     return sheet
 
 
-DECOYS = (fence, windows, bricks, stripes, vents, blinds, icons, icons, print_sample, print_sample)
+DECOYS = (fence, windows, bricks, stripes, blinds, bars, *2 * (vents, icons, print_sample))
