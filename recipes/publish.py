@@ -16,7 +16,7 @@ from keras_textdet.training import recipe
 from keras_textdet.training.thresholds import best_threshold
 from keras_textdet.zoo import CARDS
 from keras_textdet.zoo.float_weights import load_float_weights, save_float_weights
-from keras_textdet.zoo.provenance import open_pinned, provenance
+from keras_textdet.zoo.provenance import origin, provenance
 
 THRESHOLDS = np.arange(0.70, 0.97, 0.02).round(2).tolist()
 
@@ -26,7 +26,7 @@ parser.add_argument("model", type=Path, help="a run's model.keras")
 parser.add_argument("datasets", nargs="+", help="training splits, to calibrate and validate on")
 parser.add_argument("--out", type=Path, help="a folder, in place of the package's own")
 parser.add_argument("--threshold", type=float, help="in place of the one with the best F by IoU")
-parser.add_argument("--average", action="store_true", help="with the zoo model it started from")
+parser.add_argument("--average", action="append", help="with this NAME@ID or run's model.keras")
 args = parser.parse_args()
 
 card, trained = CARDS[args.name], load_model(args.model)
@@ -37,10 +37,8 @@ splits = [read_dataset(source, trained.contract.unit).split() for source in args
 
 record = provenance(args.model, args.name)  # before its parent's weights are replaced
 if args.average:
-    if "@" not in record["parent"]:
-        parser.error("--average needs a run that started from a zoo model")
-    recipe.average(trained, open_pinned(record["parent"]))
-    record["averaged_with_parent"] = True
+    record["averaged_with"] = [origin(each, args.name) for each in args.average]
+    recipe.average(trained, [recipe.start_from(each, args.name) for each in args.average])
 model = create_model(args.name, weights=None)
 trained = narrowed(trained)
 model.set_weights(trained.get_weights())  # fails unless the card holds the model's real shape

@@ -192,13 +192,6 @@ def test_limiting_the_kernels_keeps_the_maps(sign):
         np.testing.assert_allclose(values, before[name], atol=1e-4)
 
 
-def test_averaging_goes_halfway_back_to_the_parent():
-    model, parent = tiny_model(), tiny_model()
-    model.set_weights([weight + 1 for weight in parent.get_weights()])
-    recipe.average(model, parent)
-    np.testing.assert_allclose(flat_weights(model), flat_weights(parent) + 0.5, atol=1e-6)
-
-
 def test_distilling_trains_the_student_and_leaves_the_teacher(labelled_folder):
     student, teacher = tiny_model(), tiny_model()
     before, model = flat_weights(teacher), Distilling(student, teacher)

@@ -1,6 +1,8 @@
 import json
 import re
+import runpy
 import subprocess
+import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -67,6 +69,27 @@ def test_a_record_holds_each_stage_and_pins_its_first_parent(tmp_path):
     stage = {"recipe": "recipes/edge.py", "arguments": {"icdar": "icdar2015/train"}}
     expected = stage | {"parent": stage | {"parent": pinned("edge")}}
     assert provenance(tmp_path / "second/model.keras", "edge") == expected
+
+
+def test_publishing_averages_the_models_and_records_them(labelled_folder, tmp_path, monkeypatch):
+    model = create_model("edge")
+    bias = model.get_layer("score").bias
+    shipped, parent = bias.numpy(), pinned("edge")
+    for seed in (1, 2):
+        (tmp_path / str(seed)).mkdir()
+        settings = {"settings": {"start": parent, "seed": seed}}
+        (tmp_path / f"{seed}/run.json").write_text(json.dumps(settings))
+        bias.assign(shipped + seed)
+        model.save(tmp_path / f"{seed}/model.keras")
+    options = f"edge 1/model.keras {labelled_folder} --out out --threshold 0.8"
+    options += " --average 2/model.keras --average edge"
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "argv", ["publish", *options.split()])
+    monkeypatch.setitem(CARDS, "edge", replace(CARDS["edge"], ships_tflite=False))  # it is slow
+    published = runpy.run_path(ROOT / "recipes/publish.py")["model"]
+    assert published.get_layer("score").bias.numpy() == pytest.approx(shipped + 1, abs=0.01)
+    other = {"recipe": "recipes/edge.py", "arguments": {"seed": 2}, "parent": parent}
+    assert json.loads(Path("out/edge.json").read_bytes())["averaged_with"] == [other, parent]
 
 
 @pytest.mark.parametrize(

@@ -85,13 +85,13 @@ def adopt(model: TextModel, donor: TextModel) -> None:
             weight.assign(given[name])
 
 
-def average(model: TextModel, parent: TextModel) -> None:
-    """Moves the weights halfway back to those of the model that they were trained from.
+def average(model: TextModel, relatives: Sequence[TextModel]) -> None:
+    """Takes the mean of its weights and theirs: its parent's, or other runs' from that parent.
 
-    A run forgets some kinds of text as it learns others, and the mean often has the best of both.
+    A run forgets some kinds of text as it learns others, and the mean often has the best of each.
     """
-    pairs = zip(model.get_weights(), parent.get_weights(), strict=True)
-    model.set_weights([(own + earlier) / 2 for own, earlier in pairs])
+    weights = zip(*(each.get_weights() for each in (model, *relatives)), strict=True)
+    model.set_weights([np.mean(values, 0) for values in weights])
 
 
 def limit_kernels(model: TextModel, size: float) -> None:

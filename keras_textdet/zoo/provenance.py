@@ -55,13 +55,16 @@ def open_pinned(parent: str) -> TextModel:
 def provenance(model_file: Path, name: str) -> dict[str, Any]:
     """The record for a recipe's `model.keras`. A parent that is a run's model gets its own."""
     settings = json.loads(model_file.with_name("run.json").read_bytes())["settings"]
-    parent = settings.pop("start", None)
-    if parent == "text" or parent in CARDS:
-        parent = pinned(name if parent == "text" else parent)
-    elif parent and parent.lower().endswith(".keras"):
-        parent = provenance(Path(parent), name)
+    parent = origin(start, name) if (start := settings.pop("start", None)) else None
     arguments = {key: _portable(value) for key, value in settings.items() if value is not None}
     return {"recipe": CARDS[name].recipe, "arguments": arguments, "parent": parent}
+
+
+def origin(start: str, name: str) -> str | dict[str, Any]:
+    """What a recipe's `--start` means today, in a form that will always mean it."""
+    if start == "text" or start in CARDS:
+        return pinned(name if start == "text" else start)
+    return provenance(Path(start), name) if start.lower().endswith(".keras") else start
 
 
 def _portable(value: Any) -> Any:
