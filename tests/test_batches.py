@@ -16,6 +16,7 @@ from keras_textdet.geometry.polygons import rectangle
 from keras_textdet.sampling import workers
 from keras_textdet.sampling.batches import Batches
 from keras_textdet.sampling.crops import random_crop
+from keras_textdet.sampling.sources import cropping_for
 from keras_textdet.sampling.targets import encode
 from keras_textdet.sampling.workers import in_processes
 
@@ -56,6 +57,16 @@ def test_the_share_of_crops_that_lie_sideways():
     crops = (crop_of(pixels, word, 32, cropping, rng) for _ in range(600))
     sizes = np.array([np.ptp(region.polygon, 0) for _, regions in crops for region in regions])
     assert (sizes[:, 1] > sizes[:, 0]).mean() == pytest.approx(0.3, abs=0.05)
+
+
+@pytest.mark.parametrize(("head", "expected"), [("ribbon", 0.26), ("rbox", 0.01)])
+def test_a_model_that_gives_angles_sees_text_upside_down(head, expected):
+    pixels = np.zeros((64, 64, 3), np.uint8)
+    word = [Region(rectangle(22, 29, 42, 35), directed=True)]
+    cropping, rng = cropping_for(Contract(head, 4)), np.random.default_rng(0)
+    crops = (crop_of(pixels, word, 32, cropping, rng) for _ in range(600))
+    tops = np.array([each.polygon[1] - each.polygon[0] for _, regions in crops for each in regions])
+    assert (-tops[:, 0] > abs(tops[:, 1])).mean() == pytest.approx(expected, abs=0.04)
 
 
 def test_a_batch_depends_on_its_seed_and_step_alone(labelled_folder):

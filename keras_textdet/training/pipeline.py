@@ -10,7 +10,7 @@ from keras_textdet.datasets import Dataset, read_dataset
 from keras_textdet.media.degradations import Augment, degrade
 from keras_textdet.sampling.batches import Batches
 from keras_textdet.sampling.curriculum import Curriculum
-from keras_textdet.sampling.sources import Photos, Source
+from keras_textdet.sampling.sources import Photos, Source, cropping_for
 from keras_textdet.sampling.workers import in_processes
 
 if TYPE_CHECKING:
@@ -45,9 +45,10 @@ def dataset(
 
     if isinstance(data, str | os.PathLike):
         data = read_dataset(data, model.contract.unit)
-    sources: Mapping[Source, float] = {Photos(data): 1} if isinstance(data, Dataset) else data
+    if isinstance(data, Dataset):
+        data = {Photos(data, cropping_for(model.contract)): 1}
     batches = Batches(
-        sources, model.contract, crop_size, batch_size, seed, model.heads, curriculum, augment
+        data, model.contract, crop_size, batch_size, seed, model.heads, curriculum, augment
     )
     batches = replace(batches, mosaic_share=mosaic_share)
     if workers:

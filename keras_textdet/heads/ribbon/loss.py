@@ -8,19 +8,16 @@ from keras_textdet.heads.ribbon.targets import LINE
 
 LINE_WEIGHT = 0.7
 DIRECTION_WEIGHT = 1.0
-UPSIDE_DOWN_WEIGHT = 4.0  # such text is rare, and would otherwise lose to the prior
 
 
 def loss(targets: Tensors, maps: Tensors, balanced: bool) -> Tensor:
     """A squared error on the direction makes its length the network's confidence in it."""
     lines = _of_lines(targets), _of_lines(maps), balanced
     error = ops.sum(ops.square(maps["direction"] - targets["direction"]), -1, keepdims=True)
-    leftwards = ops.relu(-targets["direction"][..., :1])
-    weight = targets["direction_weight"] * (1 + (UPSIDE_DOWN_WEIGHT - 1) * leftwards)
     return (
         rbox_loss(targets, maps, balanced)
         + LINE_WEIGHT * (score_loss(*lines) + rbox_loss(*lines))
-        + DIRECTION_WEIGHT * weighted_mean(error, weight)
+        + DIRECTION_WEIGHT * weighted_mean(error, targets["direction_weight"])
     )
 
 
