@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 import shapely
+from PIL import Image
 
 from keras_textdet.geometry.polygons import side_lengths, to_shapes
 
@@ -11,10 +12,10 @@ BOXED_WHOLE = {
     "dot_matrix": 6,
     "lone_characters": 47,
     "long_strings": 12,
-    "number_columns": 89,
+    "number_columns": 86,
     "ruled_amounts": 56,
-    "signed_numbers": 47,
-    "small_print": 17,
+    "signed_numbers": 49,
+    "small_print": 18,
     "thin_strip": 1,
     "tight_chinese": 14,
     "upright_columns": 11,
@@ -39,3 +40,10 @@ def test_labels_are_boxed_whole(detector, data, kind):
     lines = to_shapes(detector(data / f"hard_cases/{kind}.png").lines().polygons)
     count = sum(is_boxed_whole(index, labels, lines) for index in range(len(labels)))
     assert count >= round(0.96 * BOXED_WHOLE[kind])  # int8 rounds differently on other CPUs
+
+
+@pytest.mark.parametrize("quarter_turns", range(4))
+def test_a_rotated_page_gets_its_direction(detector, data, quarter_turns):
+    page = np.asarray(Image.open(data / "hard_cases/small_print.png").convert("RGB"))
+    errors = np.radians(detector(np.rot90(page, quarter_turns)).angles + 90 * quarter_turns)
+    assert (np.cos(errors) > 0.9).mean() > 0.95

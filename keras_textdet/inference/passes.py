@@ -17,6 +17,7 @@ from keras_textdet.runtimes.tiling import run_tiled
 
 HINT_THRESHOLD = 0.5  # boxes this doubtful are not reported, but do steer the next pass
 ELONGATED = 1.5
+LEVEL_FAVOUR = 2.0  # a network tells which way up text is only when it sees it level
 
 
 @dataclass(frozen=True)
@@ -52,8 +53,10 @@ def run_pass(
     found = find(maps := run_tiled(runtime, pixels), rotated=False)
     if may_rotate and _is_mostly_sideways(found):
         sideways = run_tiled(runtime, cv2.rotate(pixels, cv2.ROTATE_90_COUNTERCLOCKWISE))
-        both = found, find(sideways, rotated=True)
-        found = max(both, key=lambda each: (each.scores - threshold).clip(0).sum())
+        level = find(sideways, rotated=True)
+        favour = 1 if level.angles is None else LEVEL_FAVOUR
+        if favour * _sureness(level, threshold) > _sureness(found, threshold):
+            found = level
     return Pass(scale, found, text_scores(maps))
 
 
@@ -85,6 +88,10 @@ def decode(maps: Maps, contract: Contract, threshold: float) -> Detections:
     """Every box, whatever its score. A low threshold also lets fainter cells make boxes."""
     core_threshold = min(threshold, contract.core_threshold)
     return Detections(**HEADS[contract.head].decode(maps, contract.stride, core_threshold))
+
+
+def _sureness(found: Detections, threshold: float) -> float:
+    return float((found.scores - threshold).clip(0).sum())
 
 
 def _rotated_back(found: Detections, width: int) -> Detections:
