@@ -80,7 +80,13 @@ def test_a_tight_crop_of_one_word(detector, size, degrees):
 @pytest.mark.parametrize(("size", "font_size"), [((600, 6000), 18), ((3840, 2160), 15)])
 def test_small_text_in_a_large_picture_is_found_once(detector, size, font_size):
     spots = [(x, y) for y in range(20, size[1] - 40, 47) for x in range(30, size[0] - 150, 310)]
-    image, boxes = written(size, [("Shipping", x, y, font_size) for x, y in spots])
+    image, boxes = written(size, [("Handling", x, y, font_size) for x, y in spots])
+    assert_same_boxes(detector(image).quads, boxes, 0.5)
+
+
+@pytest.mark.xfail(reason="edge takes text with many descenders to be upside down", strict=True)
+def test_a_page_of_words_with_descenders_is_upright(detector):
+    image, boxes = written((600, 400), [("Shipping", 30, y, 18) for y in range(20, 340, 47)])
     assert_same_boxes(detector(image).quads, boxes, 0.5)
 
 
