@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 import shapely
-from PIL import Image
 
 from keras_textdet.geometry.polygons import side_lengths, to_shapes
+from keras_textdet.media.pictures import read_picture
 
 # How many labels of each picture are boxed whole, as docs/edge.md publishes.
 BOXED_WHOLE = {
@@ -44,6 +44,6 @@ def test_labels_are_boxed_whole(detector, data, kind):
 
 @pytest.mark.parametrize("quarter_turns", range(4))
 def test_a_rotated_page_gets_its_direction(detector, data, quarter_turns):
-    page = np.asarray(Image.open(data / "hard_cases/small_print.png").convert("RGB"))
+    page = read_picture(data / "hard_cases/small_print.png")
     errors = np.radians(detector(np.rot90(page, quarter_turns)).angles + 90 * quarter_turns)
     assert (np.cos(errors) > 0.9).mean() > 0.95

@@ -1,6 +1,7 @@
 """Where training crops come from: labelled photos, or scenes made on the fly."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property, lru_cache
 from typing import NamedTuple, Protocol
 
@@ -21,14 +22,16 @@ from keras_textdet.synthetic import Scene, SceneGenerator
 Crop = tuple[Pixels, ByUnit]
 PHOTO_CROPPING = Cropping()
 SCENE_CROPPING = Cropping(scale=(0.75, 1.3), degrees=3, turned_share=0, near_text_share=0.4)
-UPSIDE_DOWN_SHARE = 0.25  # with a fifth as many, direction is never learned
+UPSIDE_DOWN_SHARE = 0.25  # with a fifth as many, 16,000 steps did not teach direction
 POOL = 48
 CROPS_PER_PICTURE = 8
 
 
 def cropping_for(contract: Contract) -> Cropping:
     """A model that gives angles would forget which way up text is, if it saw only upright crops."""
-    return Cropping(upside_down_share=UPSIDE_DOWN_SHARE * (contract.head == "ribbon"))
+    if contract.head == "ribbon":
+        return replace(PHOTO_CROPPING, upside_down_share=UPSIDE_DOWN_SHARE)
+    return PHOTO_CROPPING
 
 
 class Draw(NamedTuple):
