@@ -7,7 +7,7 @@ from pathlib import Path
 from keras_textdet import Detector, synthetic, training
 from keras_textdet.contract import Unit
 from keras_textdet.datasets import Dataset, read_dataset
-from keras_textdet.sampling.sources import SCENE_CROPPING, UPSIDE_DOWN_SHARE
+from keras_textdet.sampling.sources import SCENE_CROPPING
 
 Splits = dict[str, tuple[Dataset, Dataset]]
 
@@ -42,7 +42,6 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         parser.add_argument(f"--{name.replace('_', '-')}", type=Path, help="its training split")
     parser.add_argument("--backgrounds", type=Path, help="unlabelled photos to put behind scenes")
     parser.add_argument("--gigabytes", type=float, default=8, help="of decoded photos to keep")
-    parser.add_argument("--upside-down", type=float, default=UPSIDE_DOWN_SHARE, help="of crops")
 
 
 def read_splits(args: argparse.Namespace) -> Splits:
@@ -59,11 +58,10 @@ def sources(args: argparse.Namespace, splits: Splits) -> dict[training.Source, f
     # A receipt may fill a small part of its scan, which the usual size would make unreadable.
     cache = training.PhotoCache(gigabytes=args.gigabytes)
     scans = training.PhotoCache(2200, args.gigabytes / 4)
-    varied = {"stretch": 1.5, "upside_down_share": args.upside_down}
     miner = Detector("edge", threshold=0.6, max_side=cache.max_side)
     mixture: dict[training.Source, float] = {}
     for name, (photos, _) in splits.items():
-        cropping = training.Cropping(SETS[name][1], turned_share=TURNED_SHARE, **varied)
+        cropping = training.Cropping(SETS[name][1], stretch=1.5, turned_share=TURNED_SHARE)
         source = training.Photos(photos, cropping, scans if name == "sroie" else cache)
         mixture[source] = WEIGHTS[name]
         if name in FALSE_ALARMS:
@@ -79,5 +77,7 @@ def sources(args: argparse.Namespace, splits: Splits) -> dict[training.Source, f
     generator = training.SceneGenerator(
         (704, 704), backgrounds=backgrounds, photos=cache, bent_share=0.2
     )
-    cropping = replace(SCENE_CROPPING, scale=(0.65, 1.7), turned_share=TURNED_SHARE / 2, **varied)
+    cropping = replace(
+        SCENE_CROPPING, scale=(0.65, 1.7), stretch=1.5, turned_share=TURNED_SHARE / 2
+    )
     return mixture | {training.Scenes(generator, args.seed, cropping): WEIGHTS["scenes"]}

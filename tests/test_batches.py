@@ -16,7 +16,6 @@ from keras_textdet.geometry.polygons import rectangle
 from keras_textdet.sampling import workers
 from keras_textdet.sampling.batches import Batches
 from keras_textdet.sampling.crops import random_crop
-from keras_textdet.sampling.sources import cropping_for
 from keras_textdet.sampling.targets import encode
 from keras_textdet.sampling.workers import in_processes
 
@@ -59,14 +58,23 @@ def test_the_share_of_crops_that_lie_sideways():
     assert (sizes[:, 1] > sizes[:, 0]).mean() == pytest.approx(0.3, abs=0.05)
 
 
-@pytest.mark.parametrize(("head", "expected"), [("ribbon", 0.26), ("rbox", 0.01)])
-def test_a_model_that_gives_angles_sees_text_upside_down(head, expected):
-    pixels = np.zeros((64, 64, 3), np.uint8)
-    word = [Region(rectangle(22, 29, 42, 35), directed=True)]
-    cropping, rng = cropping_for(Contract(head, 4)), np.random.default_rng(0)
-    crops = (crop_of(pixels, word, 32, cropping, rng) for _ in range(600))
-    tops = np.array([each.polygon[1] - each.polygon[0] for _, regions in crops for each in regions])
-    assert (-tops[:, 0] > abs(tops[:, 1])).mean() == pytest.approx(expected, abs=0.04)
+@pytest.mark.parametrize(("head", "expected"), [("ribbon", 0.3), ("rbox", 0)])
+def test_a_model_that_gives_angles_sees_any_source_upside_down(head, expected):
+    class Corner:
+        def crop(self, draw):
+            pixels = np.zeros((32, 32, 3), np.uint8)
+            pixels[2:8, 3:23] = 255
+            word = Region(rectangle(3, 2, 23, 8), directed=True)
+            return pixels, {unit: [word] for unit in draw.units}
+
+    batches = Batches({Corner(): 1}, Contract(head, 4), 32, augment=lambda pixels, _: pixels)
+    turned = []
+    for pixels, labels in (batches.crop(step, 0) for step in range(600)):
+        polygon = labels["word"][0].polygon
+        white = np.argwhere(pixels[..., 0])[:, ::-1] + 0.5
+        np.testing.assert_allclose(white.mean(0), polygon.mean(0))
+        turned.append(polygon[1, 0] < polygon[0, 0])
+    assert np.mean(turned) == pytest.approx(expected, abs=0.04)
 
 
 def test_a_batch_depends_on_its_seed_and_step_alone(labelled_folder):

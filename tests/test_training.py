@@ -159,7 +159,7 @@ def test_the_ribbon_head_learns_words_lines_and_direction_from_nothing(labelled_
     model.compile(keras.optimizers.Adam(1e-2))
     cropping = training.Cropping(scale=(0.9, 1.1), turned_share=0)
     both = {training.Photos(each, cropping): 1 for each in (words, joined_into_lines(words))}
-    batches = training.dataset(both, model, crop_size=128, batch_size=8)
+    batches = training.dataset(both, model, crop_size=128, batch_size=8, upside_down_share=0)
     model.fit(
         batches, steps_per_epoch=500, callbacks=[FusedBatchNorm(), Schedule(steps=500)], **QUIET
     )

@@ -4,16 +4,19 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import count
 
+import cv2
 import numpy as np
 
-from keras_textdet.arrays import Array, Maps
+from keras_textdet.arrays import Array, Maps, Pixels
 from keras_textdet.contract import SIDE_MULTIPLE, Contract
 from keras_textdet.media.degradations import Augment, degrade
 from keras_textdet.sampling.curriculum import Curriculum
 from keras_textdet.sampling.sources import Crop, Draw, Photos, Scenes, Source
 from keras_textdet.sampling.targets import encode
+from keras_textdet.sampling.units import ByUnit
 
 SERIALS_PER_SEED = 2**32
+UPSIDE_DOWN_SHARE = 0.3  # with a fifth as many, 16,000 steps did not teach direction
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,7 @@ class Batches:
     in the mixture. `heads` says whose targets to make, if not just the contract's.
 
     `mosaic_share` of the examples are four crops of half the size, which hold more words than one.
+    `upside_down_share` of the crops are turned over, if the model learns the direction of reading.
     Where `lanes` processes take the steps in turn, each has its own pool of pictures.
     """
 
@@ -36,6 +40,7 @@ class Batches:
     curriculum: Curriculum | None = None
     augment: Augment = degrade
     mosaic_share: float = 0.0
+    upside_down_share: float = UPSIDE_DOWN_SHARE
     lanes: int = 1
 
     def __post_init__(self) -> None:
@@ -83,6 +88,8 @@ class Batches:
         size = self.crop_size // 2 if quarter else self.crop_size
         draw = Draw(size, self.contract.units, rng, serial, easiest)
         pixels, labels = list(self.sources)[index].crop(draw)
+        if self.contract.head == "ribbon" and rng.random() < self.upside_down_share:
+            pixels, labels = _upside_down(pixels, labels)
         pixels = self.augment(pixels, rng)
         if self.curriculum:
             pixels = self.curriculum.harden(pixels, labels[self.contract.unit], step, rng)
@@ -91,6 +98,13 @@ class Batches:
     def _encoded(self, crop: Crop) -> tuple[Array, Maps]:
         pixels, labels = crop
         return pixels, encode(labels, pixels.shape[:2], self.contract, self.heads)
+
+
+def _upside_down(pixels: Pixels, labels: ByUnit) -> Crop:
+    height, width = pixels.shape[:2]
+    matrix = np.array([[-1, 0, width], [0, -1, height], [0, 0, 1]], float)
+    turned = {unit: [region.moved(matrix) for region in each] for unit, each in labels.items()}
+    return cv2.rotate(pixels, cv2.ROTATE_180), turned
 
 
 def _joined(

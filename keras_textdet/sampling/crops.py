@@ -25,7 +25,6 @@ class Cropping:
     height: tuple[float, float] = (1.0, 1.0)  # a further scale, of the height alone
     sideways_share: float = 0.0  # by a right angle, besides those turned by any
     filled_share: float = 0.85  # kept inside the picture if it can be: blank margins teach little
-    upside_down_share: float = 0.0  # besides those turned or sideways
 
 
 def random_crop(
@@ -85,8 +84,6 @@ def _random_distortion(cropping: Cropping, least_scale: float, rng: np.random.Ge
         degrees += rng.choice([90, 180, 270, rng.uniform(0, 360)])
     elif luck < cropping.turned_share + cropping.sideways_share:
         degrees += rng.choice([90, 270])
-    elif luck > 1 - cropping.upside_down_share:
-        degrees += 180
     sides = [stretch, rng.uniform(*cropping.height) / stretch]
     return cv2.getRotationMatrix2D((0, 0), degrees, scale)[:, :2] * sides
 

@@ -1,14 +1,13 @@
 """Where training crops come from: labelled photos, or scenes made on the fly."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cached_property, lru_cache
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from keras_textdet.arrays import Pixels, Polygon
-from keras_textdet.contract import Contract, Unit
+from keras_textdet.contract import Unit
 from keras_textdet.datasets.labels import Dataset, Photo
 from keras_textdet.datasets.photo_cache import PhotoCache
 from keras_textdet.detector import Detector
@@ -22,16 +21,8 @@ from keras_textdet.synthetic import Scene, SceneGenerator
 Crop = tuple[Pixels, ByUnit]
 PHOTO_CROPPING = Cropping()
 SCENE_CROPPING = Cropping(scale=(0.75, 1.3), degrees=3, turned_share=0, near_text_share=0.4)
-UPSIDE_DOWN_SHARE = 0.25  # with a fifth as many, 16,000 steps did not teach direction
 POOL = 48
 CROPS_PER_PICTURE = 8
-
-
-def cropping_for(contract: Contract) -> Cropping:
-    """A model that gives angles would forget which way up text is, if it saw only upright crops."""
-    if contract.head == "ribbon":
-        return replace(PHOTO_CROPPING, upside_down_share=UPSIDE_DOWN_SHARE)
-    return PHOTO_CROPPING
 
 
 class Draw(NamedTuple):

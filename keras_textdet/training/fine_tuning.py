@@ -21,7 +21,7 @@ from keras_textdet.errors import LabelError, ModelError, PictureError
 from keras_textdet.evaluation import predict, score
 from keras_textdet.models import TextModel
 from keras_textdet.sampling.curriculum import Curriculum
-from keras_textdet.sampling.sources import Photos, Source, cropping_for
+from keras_textdet.sampling.sources import Photos, Source
 from keras_textdet.training import distribution, recipe
 from keras_textdet.training.pipeline import dataset
 from keras_textdet.training.run import Run
@@ -86,8 +86,8 @@ class FineTuning:
         with distribution.scope():
             model = self.run.resumed(self.start.copy(self._precision))
             model.compile(recipe.adamw(LEARNING_RATE))
-        cache, cropping = _WatchedCache(), cropping_for(model.contract)
-        sources: dict[Source, float] = {Photos(d, cropping, cache): len(d) for d in self.training}
+        cache = _WatchedCache()
+        sources: dict[Source, float] = {Photos(d, cache=cache): len(d) for d in self.training}
         batches = dataset(
             sources,
             model,

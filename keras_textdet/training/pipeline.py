@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 from keras_textdet.contract import Unit
 from keras_textdet.datasets import Dataset, read_dataset
 from keras_textdet.media.degradations import Augment, degrade
-from keras_textdet.sampling.batches import Batches
+from keras_textdet.sampling.batches import UPSIDE_DOWN_SHARE, Batches
 from keras_textdet.sampling.curriculum import Curriculum
-from keras_textdet.sampling.sources import Photos, Source, cropping_for
+from keras_textdet.sampling.sources import Photos, Source
 from keras_textdet.sampling.workers import in_processes
 
 if TYPE_CHECKING:
@@ -28,6 +28,7 @@ def dataset(
     curriculum: Curriculum | None = None,
     augment: Augment = degrade,
     mosaic_share: float = 0.0,
+    upside_down_share: float = UPSIDE_DOWN_SHARE,
     workers: int = 0,
     replays: int = 0,
 ) -> Any:
@@ -37,6 +38,9 @@ def dataset(
     is a `tf.data.Dataset` on the TensorFlow backend, and a generator on the others.
     For a model on several devices, each makes only its own part of every batch.
 
+    A model that gives angles sees `upside_down_share` of its crops turned over, or it would forget
+    which way up text is.
+
     `mosaic_share` of the examples are four crops of half the size. To keep one GPU busy, `workers`
     processes make the batches, as a generator on any backend. While the next batch is not ready,
     they give a recent one again, up to `replays` times each.
@@ -45,12 +49,11 @@ def dataset(
 
     if isinstance(data, str | os.PathLike):
         data = read_dataset(data, model.contract.unit)
-    if isinstance(data, Dataset):
-        data = {Photos(data, cropping_for(model.contract)): 1}
+    sources: Mapping[Source, float] = {Photos(data): 1} if isinstance(data, Dataset) else data
     batches = Batches(
-        data, model.contract, crop_size, batch_size, seed, model.heads, curriculum, augment
+        sources, model.contract, crop_size, batch_size, seed, model.heads, curriculum, augment
     )
-    batches = replace(batches, mosaic_share=mosaic_share)
+    batches = replace(batches, mosaic_share=mosaic_share, upside_down_share=upside_down_share)
     if workers:
         from keras_textdet import replicas
 
