@@ -49,8 +49,7 @@ def test_the_dependencies_detect_in_pictures_pages_and_video(tmp_path, sign):
     assert (result.returncode, result.stderr) == (0, "")
     lines = (tmp_path / "found.jsonl").read_text().splitlines()
     assert [len(json.loads(line)["boxes"]) for line in lines] == [5] * 6
-    # In one pass, since from afar the black bars can look like one large character.
-    hidden = textdet("detect", "hidden/e.mp4", "--max-side", "480", cwd=tmp_path)
+    hidden = textdet("detect", "hidden/e.mp4", cwd=tmp_path)
     assert [record["boxes"] for record in records(hidden)] == [[], []]
 
 
