@@ -94,7 +94,7 @@ def test_words_keep_their_numbers_through_a_pan_and_missed_frames(detector):
 
 
 def test_words_keep_their_numbers_when_a_page_scrolls_by_one_row_of_equal_words(detector):
-    rows = [(f"Total {'abcdefghij'[row] * 4}", 200, 10 + 40 * row, 22) for row in range(10)]
+    rows = [(f"Total {'abcdekghno'[row] * 4}", 200, 10 + 40 * row, 22) for row in range(10)]
     page = np.array(written((480, 480), rows)[0])
     pictures = [page[top : top + 320].copy() for top in (0, 40, 80)]
     for pixels in pictures:

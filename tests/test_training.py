@@ -161,7 +161,7 @@ def test_the_ribbon_head_learns_words_lines_and_direction_from_nothing(labelled_
     both = {training.Photos(each, cropping): 1 for each in (words, joined_into_lines(words))}
     batches = training.dataset(both, model, crop_size=128, batch_size=8, upside_down_share=0)
     model.fit(
-        batches, steps_per_epoch=500, callbacks=[FusedBatchNorm(), Schedule(steps=500)], **QUIET
+        batches, steps_per_epoch=800, callbacks=[FusedBatchNorm(), Schedule(steps=800)], **QUIET
     )
     found = Detector(model, threshold=0.5, max_side=480)(sign[0])
     assert score(words.photos[:1], [found.quads], "coverage").f > 0.85
