@@ -2,6 +2,7 @@ from functools import partial
 
 import numpy as np
 import pictures
+import pytest
 import shapely
 from hypothesis import given
 from hypothesis import strategies as st
@@ -16,6 +17,7 @@ from keras_textdet.geometry.ribbons import from_rungs
 from keras_textdet.heads import ribbon
 from keras_textdet.heads.labels import Labels
 from keras_textdet.heads.ribbon.outlines import as_ribbon
+from keras_textdet.inference.passes import without_doubles
 from keras_textdet.sampling.batches import Batches
 from keras_textdet.sampling.units import in_both_units
 
@@ -97,6 +99,21 @@ def test_a_long_text_takes_its_angle_from_its_core_when_the_cells_are_a_little_o
     targets = ribbon.encode(labelled([box]))
     targets["angle"] = targets["angle"] + np.radians(2)
     assert ious(decoded(targets).quads[0], box) > 0.95
+
+
+def test_a_word_that_could_be_either_way_up_is_not_turned_sideways():
+    targets = ribbon.encode(labelled([rectangle(100, 100, 160, 120)]))
+    targets["direction"][:] = 0.02, 0.1
+    assert decoded(targets).angles == pytest.approx([0], abs=1)
+
+
+def test_a_word_with_a_broken_core_is_found_once():
+    words = [rectangle(100, 100, 160, 120), rectangle(162, 100, 222, 120)]
+    targets = ribbon.encode(labelled(words))
+    targets["score"][:, 32] = 0
+    pieces = decoded(targets)
+    assert len(pieces) == 3
+    pictures.assert_same_boxes(without_doubles(pieces).quads, words, 0.9)
 
 
 def test_words_get_their_lines_and_a_line_without_words_is_a_word():

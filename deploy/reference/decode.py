@@ -64,7 +64,8 @@ def _box(maps: dict[str, np.ndarray], prefix: str, core: np.ndarray, stride: int
     length, height = max(right - left, 1), max(bottom - top, 1)
     reading = mean(maps["direction"][core] @ (1, 1j)) * np.exp(-1j * tilt)
     is_long = max(length, height) > 4 * min(length, height)
-    if height > length if is_long else abs(reading.imag) > abs(reading.real):
+    doubt = 0.25 * (height < 2 * length)  # noise must not turn a word sideways
+    if height > length if is_long else abs(reading.imag) > abs(reading.real) + doubt:
         length, height, reading = height, length, 1j * reading.imag
     else:
         reading = reading.real

@@ -4,12 +4,13 @@ from dataclasses import dataclass, field, replace
 
 import cv2
 import numpy as np
+import shapely
 
 from keras_textdet.arrays import Array, Maps
 from keras_textdet.contract import Contract, Runtime
 from keras_textdet.detections import Detections
 from keras_textdet.geometry.directions import outvoted
-from keras_textdet.geometry.polygons import side_lengths
+from keras_textdet.geometry.polygons import side_lengths, to_shapes
 from keras_textdet.geometry.ribbons import from_other_end
 from keras_textdet.heads import HEADS
 from keras_textdet.media.pictures import Picture
@@ -17,6 +18,7 @@ from keras_textdet.runtimes.tiling import run_tiled
 
 HINT_THRESHOLD = 0.5  # boxes this doubtful are not reported, but do steer the next pass
 ELONGATED = 1.5
+DOUBLE_IOU = 0.5
 LEVEL_FAVOUR = 2.0  # a network tells which way up text is only when it sees it level
 
 
@@ -71,6 +73,19 @@ def merged(found: Detections, more: Detections) -> Detections:
     if found.line_ids is not None and more.line_ids is not None:
         more = replace(more, line_ids=more.line_ids + found.line_ids.max(initial=-1) + 1)
     return found + more
+
+
+def without_doubles(found: Detections) -> Detections:
+    """The pieces of a ribbon's broken core can each box the whole word. The surest is kept."""
+    if found.line_ids is None:
+        return found
+    shapes, ranks = shapely.polygons(found.quads), found.scores.argsort().argsort()
+    pairs = shapely.STRtree(shapes).query(shapes)
+    pairs = pairs[:, ranks[pairs[0]] < ranks[pairs[1]]]  # few are left, and outlines are costly
+    weaker, surer = (to_shapes(found[each].polygons) for each in pairs)
+    shared = shapely.area(shapely.intersection(weaker, surer))
+    is_double = shared > DOUBLE_IOU * (shapely.area(weaker) + shapely.area(surer) - shared)
+    return found[np.bincount(pairs[0, is_double], minlength=len(found)) == 0]
 
 
 def right_way_up(found: Detections) -> Detections:

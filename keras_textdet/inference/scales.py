@@ -14,7 +14,7 @@ from keras_textdet.contract import Runtime
 from keras_textdet.detections import Detections
 from keras_textdet.geometry.polygons import overlapping_pairs, side_lengths
 from keras_textdet.inference.mosaic import with_closer_details
-from keras_textdet.inference.passes import Pass, merged, right_way_up, run_pass
+from keras_textdet.inference.passes import Pass, merged, right_way_up, run_pass, without_doubles
 from keras_textdet.media.pictures import Picture
 
 # Sizes are thicknesses of words, in pixels as the network sees them.
@@ -88,7 +88,7 @@ def _combine(passes: list[Pass], threshold: float) -> Detections:
         large = seen.found[is_large & (seen.found.scores >= threshold)]
         if len(large):
             found = merged(found[_covered(found.quads, large.quads) < 0.5], large)
-    return right_way_up(found)
+    return right_way_up(without_doubles(found))
 
 
 def _covered(quads: Quads, covers: Quads) -> Array:

@@ -20,6 +20,8 @@ from keras_textdet.heads.ribbon.targets import LINE
 
 LINE_THRESHOLD = 0.35  # a line's score dips in its wider spaces
 LINE_SUPPORT = 0.5  # how far a word's score rises towards that of the surest word in its line
+# Text that could be either way up has a direction near zero, whose noise must not turn it sideways.
+SIDEWAYS_DOUBT = 0.25
 
 # In thicknesses of the text.
 END_VOTERS = 2.0  # only the cells this near an end can see it
@@ -91,10 +93,11 @@ def _boxes(maps: Maps, of_words: Cells, of_lines: Cells, core: Array, stride: in
     )
 
     reading = _complex_vote(core, cosines + 1j * sines, confidence) * np.exp(-1j * angle)
+    doubt = SIDEWAYS_DOUBT * (sizes[:, 1] < 2 * sizes[:, 0])
     is_upright = np.where(
         sizes.max(1) > READ_LENGTHWISE * sizes.min(1),
         sizes[:, 1] > sizes[:, 0],
-        abs(reading.imag) > abs(reading.real),
+        abs(reading.imag) > abs(reading.real) + doubt,
     )
     angle += np.angle(np.where(is_upright, 1j * reading.imag, reading.real))
     sizes = np.where(is_upright[:, None], sizes[:, ::-1], sizes).clip(1)
