@@ -59,7 +59,7 @@ def test_the_dask_program_does_what_is_left(detector, sign, tmp_path):
     program = Path(__file__).parents[1] / "deploy/archive/archive.py"
     command = [sys.executable, program, folder, out, "--workers", "2"]
     result = subprocess.run(command, capture_output=True, text=True, timeout=300)
-    assert (result.returncode, result.stdout) == (1, "2 done, 1 failed\n")
+    assert (result.returncode, result.stdout) == (1, "2 done, 1 failed\n"), result.stderr
     assert "broken.jpg: not a picture" in result.stderr
     saved = contents(out)
     assert saved.pop("done.png.jsonl") == b"earlier"
