@@ -39,7 +39,7 @@ def _alphabetic(consonants: str, vowels: str, rng: Random) -> str:
 
 def _latin(rng: Random) -> str:
     vowels = "eeeaaooiiu" + "éüåã" * (rng.random() < 0.06)
-    # Without words that hang below the line, descenders alone would tell that text is upside down.
+    # Some words hang below the line, where most rise above it: the hard case for direction.
     hanging = "pppgggyyyjq" * 4 * (rng.random() < 0.3)
     word = _alphabetic("ttttnnnsssrrrhhlllddccmmffppgwybvkxjqz" + hanging, vowels, rng)
     return rng.choice(ENGLISH) if rng.random() < 0.2 else word
