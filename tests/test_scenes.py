@@ -203,6 +203,14 @@ def test_kinds_are_chosen_by_name_or_by_the_share_of_documents(fonts):
         generator(0, 0, "bill")
 
 
+def test_in_many_word_lists_more_letters_hang_than_rise(fonts):
+    generator, leanings = SceneGenerator((320, 320), fonts=fonts), []
+    for index in range(30):
+        text = "".join(word.text for word in generator(0, index, "word_list").labels["word"])
+        leanings.append(sum(map(text.count, "gjpqy")) - sum(map(text.count, "bdfhklt")))
+    assert 0.25 < np.mean(np.array(leanings) > 0) < 0.75
+
+
 def test_a_backgrounds_own_text_stays_labelled_and_uncovered(fonts, labelled_folder, monkeypatch):
     monkeypatch.setattr("keras_textdet.synthetic.generator.PHOTO_SHARE", 1)
     generator = SceneGenerator((480, 320), 0, fonts, [read_dataset(labelled_folder)])

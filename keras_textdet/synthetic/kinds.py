@@ -9,6 +9,7 @@ from keras_textdet.synthetic.colours import Colour
 from keras_textdet.synthetic.documents.charts import chart
 from keras_textdet.synthetic.documents.comics import comic
 from keras_textdet.synthetic.documents.forms import form
+from keras_textdet.synthetic.documents.lists import word_list
 from keras_textdet.synthetic.documents.pages import page, upright_page
 from keras_textdet.synthetic.documents.receipts import receipt
 from keras_textdet.synthetic.documents.screens import listing, screen
@@ -56,6 +57,7 @@ KINDS: dict[str, Scatter | Document] = {
     "small_print": Document(2, partial(page, blocks="paragraph heading footnote", scale=2)),
     "dense_cjk": Document(4, partial(page, blocks=_DENSE, scripts=CJK, scale=0.85, columns=[1])),
     "other_scripts": Document(1, partial(page, scripts=SCRIPTS[1 + len(CJK) :])),
+    "word_list": Document(4, word_list, paper_share=0.5),
     "upright": Document(2, upright_page),
     "formulas": Document(2, partial(page, blocks=_MATHS, scripts=SCRIPTS[:2])),
     "receipt": Document(7, receipt, paper_share=1),

@@ -37,11 +37,9 @@ def _alphabetic(consonants: str, vowels: str, rng: Random) -> str:
     return letters
 
 
-def _latin(rng: Random) -> str:
+def latin_word(rng: Random, more_consonants: str = "") -> str:
     vowels = "eeeaaooiiu" + "éüåã" * (rng.random() < 0.06)
-    # Some words hang below the line, where most rise above it: the hard case for direction.
-    hanging = "pppgggyyyjq" * 4 * (rng.random() < 0.3)
-    word = _alphabetic("ttttnnnsssrrrhhlllddccmmffppgwybvkxjqz" + hanging, vowels, rng)
+    word = _alphabetic("ttttnnnsssrrrhhlllddccmmffppgwybvkxjqz" + more_consonants, vowels, rng)
     return rng.choice(ENGLISH) if rng.random() < 0.2 else word
 
 
@@ -98,7 +96,7 @@ def _ideographic(name: str, weight: float, letters: str) -> Script:
 
 _DEVANAGARI = _span(0x915, 0x928) + "पफबभमयरलवशषसह", "्", "ािीुूेैोौं"
 _THAI = "กขคงจชญดตถทนบปผพฟมยรลวสหอเแโไ", "", "าาะัิีืุู่้"
-LATIN = Script("Latin", 13, string.ascii_letters + string.digits + "$%.,:!()'-", _latin, "Hdpy")
+LATIN = Script("Latin", 13, string.ascii_letters + string.digits + "$%.,:!()'-", latin_word, "Hdpy")
 CJK = (
     _ideographic("Chinese", 3, HANZI + SPARSE_HANZI * 40),
     _ideographic("Traditional Chinese", 0.6, TRADITIONAL + SPARSE_HANZI * 40),
