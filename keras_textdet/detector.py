@@ -14,6 +14,7 @@ from keras_textdet.contract import Runtime
 from keras_textdet.detections import Detections
 from keras_textdet.inference.redaction import redact, text_mask
 from keras_textdet.inference.scales import search
+from keras_textdet.inference.upright import checked
 from keras_textdet.inference.video.streaming import Sighting, detect_in_frames
 from keras_textdet.inference.workers import Workers
 from keras_textdet.media.covering import Style
@@ -106,7 +107,8 @@ class Detector:
         return redact(self._runtime, open_picture(picture), self.threshold, self.max_side, style)
 
     def _detect(self, runtime: Runtime, picture: Picture) -> Detections:
-        return search(runtime, picture, self.threshold, self.max_side).in_reading_order()
+        found = search(runtime, picture, self.threshold, self.max_side)
+        return checked(found, picture).in_reading_order()
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_runtime"}

@@ -30,17 +30,20 @@ WEIGHTS = {
     "td500": 0.04,
     "mtwi": 0.14,
     "sroie": 0.07,
-    "scenes": 0.21,
-    "word_lists": 0.06,
+    "scenes": 0.23,
 }
 FALSE_ALARMS = {"icdar": 0.04, "close_ups": 0.01, "td500": 0.02}  # the weights of their crops
 DISTANT = (0.15, 0.5)  # as a coarse pass sees a street, where a row of windows looks like a word
 TURNED_SHARE = 0.22  # rotated crops teach the direction of reading
 
 
-def add_options(parser: argparse.ArgumentParser) -> None:
+def add_sets(parser: argparse.ArgumentParser) -> None:
     for name in SETS:
         parser.add_argument(f"--{name.replace('_', '-')}", type=Path, help="its training split")
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    add_sets(parser)
     parser.add_argument("--backgrounds", type=Path, help="unlabelled photos to put behind scenes")
     parser.add_argument("--gigabytes", type=float, default=8, help="of decoded photos to keep")
 
@@ -81,8 +84,4 @@ def sources(args: argparse.Namespace, splits: Splits) -> dict[training.Source, f
     cropping = replace(
         SCENE_CROPPING, scale=(0.65, 1.7), stretch=1.5, turned_share=TURNED_SHARE / 2
     )
-    lists = training.SceneGenerator((448, 448), kinds={"word_list": 1})
-    return mixture | {
-        training.Scenes(generator, args.seed, cropping): WEIGHTS["scenes"],
-        training.Scenes(lists, args.seed, cropping): WEIGHTS["word_lists"],
-    }
+    return mixture | {training.Scenes(generator, args.seed, cropping): WEIGHTS["scenes"]}

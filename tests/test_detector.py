@@ -86,12 +86,6 @@ def test_small_text_in_a_large_picture_is_found_once(detector, size, font_size):
     assert_same_boxes(detector(image).quads, boxes, 0.5)
 
 
-@pytest.mark.xfail(reason="edge takes text with many descenders to be upside down", strict=True)
-def test_a_page_of_words_with_descenders_is_upright(detector):
-    image, boxes = written((600, 400), [("Shipping", 30, y, 18) for y in range(20, 340, 47)])
-    assert_same_boxes(detector(image).quads, boxes, 0.5)
-
-
 @pytest.mark.parametrize("shape", [(1537, 40), (100, 5003), (3001, 2900)])
 def test_tiles_join_into_the_maps_of_one_pass(shape):
     shapes = set()

@@ -9,9 +9,7 @@ import shapely
 from keras_textdet.arrays import Array, Maps
 from keras_textdet.contract import Contract, Runtime
 from keras_textdet.detections import Detections
-from keras_textdet.geometry.directions import outvoted
 from keras_textdet.geometry.polygons import side_lengths, to_shapes
-from keras_textdet.geometry.ribbons import from_other_end
 from keras_textdet.heads import HEADS
 from keras_textdet.media.pictures import Picture
 from keras_textdet.runtimes.tiling import run_tiled
@@ -86,17 +84,6 @@ def without_doubles(found: Detections) -> Detections:
     shared = shapely.area(shapely.intersection(weaker, surer))
     is_double = shared > DOUBLE_IOU * (shapely.area(weaker) + shapely.area(surer) - shared)
     return found[np.bincount(pairs[0, is_double], minlength=len(found)) == 0]
-
-
-def right_way_up(found: Detections) -> Detections:
-    if found.angles is None or found.line_ids is None or found.curves is None:
-        return found
-    is_wrong = outvoted(found.quads, found.angles, found.line_ids)
-    curves = found.curves.copy()
-    for index in np.flatnonzero(is_wrong):
-        if curves[index] is not None:
-            curves[index] = from_other_end(curves[index])
-    return replace(found, angles=(found.angles + 180 * is_wrong) % 360, curves=curves)
 
 
 def decode(maps: Maps, contract: Contract, threshold: float) -> Detections:

@@ -14,7 +14,8 @@ from keras_textdet.contract import Runtime
 from keras_textdet.detections import Detections
 from keras_textdet.geometry.polygons import overlapping_pairs, side_lengths
 from keras_textdet.inference.mosaic import with_closer_details
-from keras_textdet.inference.passes import Pass, merged, right_way_up, run_pass, without_doubles
+from keras_textdet.inference.passes import Pass, merged, run_pass, without_doubles
+from keras_textdet.inference.upright import right_way_up
 from keras_textdet.media.pictures import Picture
 
 # Sizes are thicknesses of words, in pixels as the network sees them.

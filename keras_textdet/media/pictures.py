@@ -43,6 +43,11 @@ class Picture:
     def pixels(self) -> Pixels:
         return self._pixels
 
+    @property
+    def decoded(self) -> Pixels:
+        """The pixels that cost nothing more: a large JPEG's may be at a fraction of its size."""
+        return self._pixels
+
     def resized(self, width: int, height: int) -> Pixels:
         return resize(self._pixels, width, height)
 

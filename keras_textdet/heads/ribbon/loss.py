@@ -7,7 +7,7 @@ from keras_textdet.heads.rbox.loss import loss as rbox_loss
 from keras_textdet.heads.ribbon.targets import LINE
 
 LINE_WEIGHT = 0.7
-DIRECTION_WEIGHT = 3.0
+DIRECTION_WEIGHT = 1.0
 
 
 def loss(targets: Tensors, maps: Tensors, balanced: bool) -> Tensor:
