@@ -69,6 +69,11 @@ class Detections:
         pairs = zip(self.quads, self.curves, strict=True)
         return [quad if curve is None else curve for quad, curve in pairs]
 
+    @property
+    def ribbons(self) -> list[Polygon]:
+        """The same outlines, each from the top of its first letter."""
+        return replace(self, quads=as_read(self.quads, self.angles, UPRIGHT_ASPECT)).polygons
+
     def __len__(self) -> int:
         return len(self.scores)
 
@@ -167,8 +172,7 @@ class Detections:
         if not 0 <= margin <= WIDEST_MARGIN:
             raise ValueError(f"margin must be from 0 to {WIDEST_MARGIN}; received {margin!r}")
         pixels = read_picture(picture)
-        ribbons = replace(self, quads=as_read(self.quads, self.angles, UPRIGHT_ASPECT)).polygons
-        return [crop(pixels, ribbon, margin) for ribbon in ribbons]
+        return [crop(pixels, ribbon, margin) for ribbon in self.ribbons]
 
     def read(self, picture: PictureSource, recogniser: Recogniser | None = None) -> "Detections":
         """The boxes with their `texts`. A `recogniser` takes a list of crops, and gives strings."""

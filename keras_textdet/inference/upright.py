@@ -14,6 +14,7 @@ from keras_textdet.detections import Detections
 from keras_textdet.geometry.directions import outvoted, quarters
 from keras_textdet.geometry.polygons import side_lengths
 from keras_textdet.geometry.ribbons import from_other_end
+from keras_textdet.media.crops import MARGIN, crop
 from keras_textdet.media.glances import HEIGHT, LONGEST, glance
 from keras_textdet.media.pictures import Picture
 from keras_textdet.runtimes.tflite import Interpreter
@@ -21,8 +22,8 @@ from keras_textdet.zoo.cards import WEIGHTS_FOLDER
 
 NETWORK = WEIGHTS_FOLDER / "upright.tflite"
 # The log odds that the vote is right, if it says rightwards, downwards, leftwards or upwards.
-PRIORS = (3.0, 1.0, -1.5, 0.5)
-SURE = 7.0
+PRIORS = (2.0, 1.0, -0.5, 1.0)
+SURE = 5.0
 MOST_GLANCES = 8
 
 _thread = threading.local()  # an interpreter serves one call at a time
@@ -46,13 +47,14 @@ def checked(found: Detections, picture: Picture) -> Detections:
     return _turned_round(found, is_wrong)
 
 
-def upright_odds(crop: Pixels) -> float:
-    """The log odds that a crop's text is upright, and not upside down."""
+def upright_odds(pixels: Pixels) -> float:
+    """The log odds that a crop's text is upright, and not upside down, from both ways up."""
     if not hasattr(_thread, "network"):
         interpreter = Interpreter(model_content=NETWORK.read_bytes(), num_threads=1)
         _thread.network = interpreter.get_signature_runner()
-    (odds,) = _thread.network(glance=glance(crop)[None]).values()
-    return float(odds[0, 0])
+    seen = glance(pixels)
+    (odds,) = _thread.network(glance=np.stack([seen, seen[::-1, ::-1]])).values()
+    return float(odds[0, 0] - odds[1, 0]) / 2
 
 
 def _odds(words: Detections, picture: Picture, prior: float) -> float:
@@ -62,8 +64,8 @@ def _odds(words: Detections, picture: Picture, prior: float) -> float:
     thickness, length = np.sort(side_lengths(words.quads).clip(1)).T
     legibility = np.minimum(thickness, HEIGHT) * np.minimum(length / thickness, LONGEST)
     odds, total = prior, 0.0
-    for count, index in enumerate(np.argsort(-legibility, kind="stable")[:MOST_GLANCES], 1):
-        total += upright_odds(words[index].moved(lambda points: points * zoom).crops(pixels)[0])
+    for count, ribbon in enumerate(words[np.argsort(-legibility)[:MOST_GLANCES]].ribbons, 1):
+        total += upright_odds(crop(pixels, ribbon * zoom, MARGIN))
         odds = prior + total / count**0.5  # words in one font err alike
         if abs(odds) > SURE:
             break
