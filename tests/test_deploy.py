@@ -15,6 +15,8 @@ from pictures import assert_same_boxes, quads_of, records
 from PIL import Image
 
 from keras_textdet import Detector
+from keras_textdet.inference.scales import search
+from keras_textdet.media.pictures import open_picture
 
 DEPLOY = Path(__file__).parents[1] / "deploy"
 
@@ -86,7 +88,10 @@ def test_the_reference_decoder_gives_the_detectors_boxes(tmp_path, degrees):
     model, picture = exported("edge", "onnx").path, tmp_path / "sign.png"
     Image.fromarray(SIGN).rotate(degrees, Image.Resampling.BICUBIC, expand=True).save(picture)
     (record,) = records(run("reference/decode.py", model, picture))
-    found = Detector(model, max_side=1000)(picture)
+    detector = Detector(model, max_side=1000)
+    assert np.cos(np.radians(detector(picture).angles + degrees)).min() > 0.98
+    # The reference stops short of the look at the letters, which may turn words round.
+    found = search(detector._runtime, open_picture(picture), detector.threshold, 1000)
     assert len(record["boxes"]) == len(found) == 5
     lines = set()
     for box in record["boxes"]:
