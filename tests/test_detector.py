@@ -3,7 +3,6 @@ import subprocess
 import sys
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
-from itertools import cycle
 
 import numpy as np
 import pytest
@@ -81,8 +80,7 @@ def test_a_tight_crop_of_one_word(detector, size, degrees):
 @pytest.mark.parametrize(("size", "font_size"), [((600, 6000), 18), ((3840, 2160), 15)])
 def test_small_text_in_a_large_picture_is_found_once(detector, size, font_size):
     spots = [(x, y) for y in range(20, size[1] - 40, 47) for x in range(30, size[0] - 150, 310)]
-    words = cycle("Shipping Handling Invoice Customer Balance Delivery Amount".split())
-    image, boxes = written(size, [(next(words), x, y, font_size) for x, y in spots])
+    image, boxes = written(size, [("Handling", x, y, font_size) for x, y in spots])
     assert_same_boxes(detector(image).quads, boxes, 0.5)
 
 

@@ -39,7 +39,7 @@ def test_an_outvoted_curve_starts_from_its_other_end():
 
 
 @pytest.mark.parametrize("word", ["Shipping", "query", "apply", "money", "Handling", "Total"])
-@pytest.mark.parametrize("size", [14, 20, 32])
+@pytest.mark.parametrize("size", [14, 18, 20, 32])
 def test_a_page_of_one_word_is_the_right_way_up(detector, word, size):
     image, boxes = written((400, 300), [(word, 30, y, size) for y in range(20, 260, 47)])
     assert_same_boxes(detector(image).quads, boxes, 0.5)
