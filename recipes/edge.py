@@ -10,10 +10,10 @@ from keras_textdet.training import distribution, recipe
 from keras_textdet.training.distillation import Distilling
 
 parser = recipe.options(
-    __doc__, minutes=100, learning_rate=8e-4, crop_size=288, batch_size=12, seed=9, validations=1
+    __doc__, minutes=55, learning_rate=4e-4, crop_size=288, batch_size=12, seed=11, validations=1
 )
 mixture.add_options(parser)
-parser.add_argument("--start", default="edge@714641ce5809", help="NAME@ID or a .keras file")
+parser.add_argument("--start", default="edge@9895b0db1a55", help="NAME@ID or a .keras file")
 parser.add_argument("--teacher", help="a model to learn from too: NAME@ID or a .keras file")
 args = parser.parse_args()
 

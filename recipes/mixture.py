@@ -7,6 +7,7 @@ from pathlib import Path
 from keras_textdet import Detector, synthetic, training
 from keras_textdet.contract import Unit
 from keras_textdet.datasets import Dataset, read_dataset
+from keras_textdet.media.recognition import default_recogniser
 from keras_textdet.sampling.sources import SCENE_CROPPING
 
 Splits = dict[str, tuple[Dataset, Dataset]]
@@ -31,6 +32,8 @@ WEIGHTS = {
     "mtwi": 0.14,
     "sroie": 0.07,
     "scenes": 0.23,
+    "text_free_alarms": 0.08,
+    "text_free_distant": 0.02,
 }
 FALSE_ALARMS = {"icdar": 0.04, "close_ups": 0.01, "td500": 0.02}  # the weights of their crops
 DISTANT = (0.15, 0.5)  # as a coarse pass sees a street, where a row of windows looks like a word
@@ -77,7 +80,9 @@ def sources(args: argparse.Namespace, splits: Splits) -> dict[training.Source, f
     backgrounds = [splits[name][0] for name in ("icdar", "total_text") if name in splits]
     if args.backgrounds:
         finder = Detector("edge", threshold=0.7, max_side=cache.max_side)
-        backgrounds += 4 * [synthetic.unlabelled_photos(args.backgrounds, finder)]
+        unlabelled = synthetic.unlabelled_photos(args.backgrounds, finder, default_recogniser())
+        backgrounds += 4 * [unlabelled]
+        mixture |= text_free_sources(unlabelled, cache)
     generator = training.SceneGenerator(
         (704, 704), backgrounds=backgrounds, photos=cache, bent_share=0.2
     )
@@ -85,3 +90,17 @@ def sources(args: argparse.Namespace, splits: Splits) -> dict[training.Source, f
         SCENE_CROPPING, scale=(0.65, 1.7), stretch=1.5, turned_share=TURNED_SHARE / 2
     )
     return mixture | {training.Scenes(generator, args.seed, cropping): WEIGHTS["scenes"]}
+
+
+def text_free_sources(
+    unlabelled: Dataset, cache: training.PhotoCache
+) -> dict[training.Source, float]:
+    """Stripes and grilles look like words, and from afar a whole animal looks like a letter."""
+    photos = replace(unlabelled, photos=tuple(photo for photo in unlabelled if not photo.regions))
+    any_scale = training.Cropping((0.3, 1.8), filled_share=0.4)
+    distant = training.Cropping((0.3, 0.7), filled_share=0.3)
+    alarms = training.FalseAlarms(photos, Detector("edge", threshold=0.45), any_scale, cache)
+    return {
+        alarms: WEIGHTS["text_free_alarms"],
+        training.Photos(photos, distant, cache): WEIGHTS["text_free_distant"],
+    }

@@ -234,6 +234,15 @@ def test_text_in_unlabelled_photos_is_dont_care(fonts, tmp_path):
     assert shapely.union_all(shapes_of(photo.regions)).covers(shapes_of(sheet.words)).all()
 
 
+@pytest.mark.parametrize(("reading", "is_kept"), [("Bakery", True), ("", False), ("m", False)])
+def test_boxes_in_which_no_word_is_read_are_false_alarms(fonts, tmp_path, reading, is_kept):
+    written(set_line("Corner Bakery", style_for(fonts, "Latin"))).image.save(tmp_path / "shop.png")
+    (photo,) = unlabelled_photos(
+        tmp_path, Detector(threads=1), lambda crops: [reading] * len(crops)
+    )
+    assert bool(photo.regions) == is_kept
+
+
 @pytest.mark.parametrize("size", [(128, 128), (128, 500), (500, 128)])
 def test_with_no_fonts_every_kind_is_drawn_in_latin_at_any_size(size):
     fonts = Fonts(folders=[])

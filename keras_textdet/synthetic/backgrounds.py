@@ -15,28 +15,38 @@ from keras_textdet.errors import PictureError
 from keras_textdet.geometry.polygons import grow, side_lengths
 from keras_textdet.media.files import is_picture, visible_files
 from keras_textdet.media.pictures import read_picture
+from keras_textdet.media.recognition import Recogniser
 from keras_textdet.media.warping import warp
 from keras_textdet.synthetic.colours import Colour, any_colour
 from keras_textdet.synthetic.scene import Scene
 
 SEARCHED_SIDE = 1000  # scenes enlarge small photos, and with them their smallest text
 MOST_BOXES = 5
+THINNEST_LEGIBLE = 12  # pixels
 DOUBT_MARGIN = 0.4  # of a detected box's thickness, for the letters that it may have missed
 
 
-def unlabelled_photos(folder: str | os.PathLike[str], detector: Detector) -> Dataset:
+def unlabelled_photos(
+    folder: str | os.PathLike[str], detector: Detector, recogniser: Recogniser | None = None
+) -> Dataset:
     """The photos under a folder as backgrounds. What `detector` finds in them is don't-care.
 
-    A photo with much text is left out, as some of it will have been missed.
+    A photo with much text is left out, as some of it will have been missed. If `recogniser` reads
+    no word in a photo, the boxes that it could have read are false alarms, and get no label.
     """
     photos = []
     for path in filter(is_picture, visible_files(Path(folder))):
         pixels = read_picture(path)
         zoom = max(1, SEARCHED_SIDE / max(pixels.shape))
-        quads = detector(cv2.resize(pixels, None, None, zoom, zoom)).quads / zoom
-        if len(quads) <= MOST_BOXES:
-            quads = grow(quads, DOUBT_MARGIN * side_lengths(quads).min(1))
-            photos.append(Photo(path, tuple(Region(quad, ignored=True) for quad in quads), True))
+        pixels = cv2.resize(pixels, None, None, zoom, zoom)
+        found = detector(pixels)
+        if len(found) > MOST_BOXES:
+            continue
+        quads = found.quads / zoom
+        if recogniser and all(len(text) < 2 for text in recogniser(found.crops(pixels))):
+            quads = quads[side_lengths(quads).min(1) < THINNEST_LEGIBLE]
+        quads = grow(quads, DOUBT_MARGIN * side_lengths(quads).min(1))
+        photos.append(Photo(path, tuple(Region(quad, ignored=True) for quad in quads), True))
     if not photos:
         raise PictureError(f"{folder}: no pictures with little or no text in this folder")
     return Dataset(Path(folder).name, tuple(photos))
