@@ -22,8 +22,8 @@ parser.add_argument("--icdar", type=Path, required=True, help="ICDAR 2015's trai
 parser.add_argument("--without", nargs="+", choices=PARTS, default=PARTS)
 parser.add_argument("--seeds", nargs="+", type=int, default=[0, 1])
 parser.add_argument("--width", type=int, default=24)
-parser.add_argument("--teacher", default="edge", help="NAME@ID or a .keras file")
-parser.set_defaults(steps=4000)
+parser.add_argument("--teacher", default="edge@b24e3880629e", help="NAME@ID or a .keras file")
+parser.set_defaults(steps=1500)
 args = parser.parse_args()
 if args.minutes:
     parser.error("the runs are compared at equal steps; give --steps")

@@ -15,7 +15,7 @@ FRAME = (768, 576)  # a cell must see both ends of its line
 parser = recipe.options(__doc__, minutes=60, learning_rate=6e-4, crop_size=384, batch_size=8)
 parser.add_argument("--td500", type=Path, required=True, help="MSRA-TD500's training split")
 parser.add_argument("--mtwi", type=Path, help="more lines, mostly Chinese")
-parser.add_argument("--start", default="frb_resnet18", help="NAME@ID or a .keras file")
+parser.add_argument("--start", default="frb_resnet18@e6b0afbbf3bd", help="NAME@ID or a .keras file")
 args = parser.parse_args()
 
 photos, held_out = read_dataset(args.td500, "line").split()
