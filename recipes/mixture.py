@@ -97,6 +97,8 @@ def text_free_sources(
 ) -> dict[training.Source, float]:
     """Stripes and grilles look like words, and from afar a whole animal looks like a letter."""
     photos = replace(unlabelled, photos=tuple(photo for photo in unlabelled if not photo.regions))
+    if not photos:
+        return {}
     any_scale = training.Cropping((0.3, 1.8), filled_share=0.4)
     distant = training.Cropping((0.3, 0.7), filled_share=0.3)
     alarms = training.FalseAlarms(photos, Detector("edge", threshold=0.45), any_scale, cache)

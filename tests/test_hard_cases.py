@@ -10,12 +10,12 @@ from keras_textdet.media.pictures import read_picture
 # How many labels of each picture are boxed whole, as docs/edge.md publishes.
 BOXED_WHOLE = {
     "dot_matrix": 6,
-    "lone_characters": 47,
+    "lone_characters": 48,
     "long_strings": 12,
-    "number_columns": 87,
+    "number_columns": 90,
     "ruled_amounts": 56,
     "signed_numbers": 50,
-    "small_print": 17,
+    "small_print": 18,
     "thin_strip": 1,
     "tight_chinese": 14,
     "upright_columns": 11,

@@ -17,7 +17,7 @@ from keras_textdet.geometry.ribbons import from_rungs
 from keras_textdet.heads import ribbon
 from keras_textdet.heads.labels import Labels
 from keras_textdet.heads.ribbon.outlines import as_ribbon
-from keras_textdet.inference.passes import without_doubles
+from keras_textdet.inference.passes import with_page_support, without_doubles
 from keras_textdet.sampling.batches import Batches
 from keras_textdet.sampling.units import in_both_units
 
@@ -107,6 +107,12 @@ def test_a_word_that_could_be_either_way_up_is_not_turned_sideways():
     assert decoded(targets).angles == pytest.approx([0], abs=1)
 
 
+def test_a_tall_word_that_could_read_up_or_down_is_not_taken_for_one_letter():
+    targets = ribbon.encode(labelled([rectangle(100, 100, 120, 160)]))
+    targets["direction"][:] = 0.07, 0.03
+    assert decoded(targets).angles == pytest.approx([90], abs=1)
+
+
 def test_a_word_with_a_broken_core_is_found_once():
     words = [rectangle(100, 100, 160, 120), rectangle(162, 100, 222, 120)]
     targets = ribbon.encode(labelled(words))
@@ -114,6 +120,15 @@ def test_a_word_with_a_broken_core_is_found_once():
     pieces = decoded(targets)
     assert len(pieces) == 3
     pictures.assert_same_boxes(without_doubles(pieces).quads, words, 0.9)
+
+
+@pytest.mark.parametrize(("sure_words", "lifted"), [(0, 0.75), (10, 0.75), (15, 0.8), (40, 0.85)])
+def test_a_doubtful_box_scores_more_among_many_sure_words(sure_words, lifted):
+    scores = [0.75, *[0.95] * sure_words]
+    quads = [rectangle(0, 30 * row, 60, 30 * row + 20) for row in range(len(scores))]
+    found = Detections(quads, scores, line_ids=np.arange(len(scores)))
+    assert with_page_support(found).scores[0] == pytest.approx(lifted)
+    assert with_page_support(Detections(quads, scores)).scores[0] == 0.75  # another head's
 
 
 def test_words_get_their_lines_and_a_line_without_words_is_a_word():

@@ -27,6 +27,9 @@ def decode(maps: dict[str, np.ndarray], contract: dict) -> list[dict]:
         box["score"] = (box["score"] + surest) / 2
     for line in np.setdiff1d(lines[lines > 0], lines[words > 0]).tolist():  # those with no word
         boxes.append(_box(maps, "line_", lines == line, stride) | {"line": line})
+    support = np.interp(sum(box["score"] >= 0.9 for box in boxes), (10, 20), (0, 0.4))
+    for box in boxes:  # and among many sure words, every score rises towards 1
+        box["score"] += float(support) * (1 - box["score"])
     return [box for box in boxes if box["score"] >= contract["threshold"]]
 
 
@@ -64,7 +67,7 @@ def _box(maps: dict[str, np.ndarray], prefix: str, core: np.ndarray, stride: int
     length, height = max(right - left, 1), max(bottom - top, 1)
     reading = mean(maps["direction"][core] @ (1, 1j)) * np.exp(-1j * tilt)
     is_long = max(length, height) > 4 * min(length, height)
-    doubt = 0.25 * (height < 2 * length)  # noise must not turn a word sideways
+    doubt = 0.25 if height < 2 * length else -0.25  # near zero, the shape decides
     if height > length if is_long else abs(reading.imag) > abs(reading.real) + doubt:
         length, height, reading = height, length, 1j * reading.imag
     else:

@@ -11,7 +11,7 @@ from keras_textdet.contract import Runtime
 from keras_textdet.detections import Detections
 from keras_textdet.geometry.polygons import overlapping_pairs, to_shapes
 from keras_textdet.heads.cores import label_cores
-from keras_textdet.inference.passes import Pass, merged, run_pass
+from keras_textdet.inference.passes import Pass, merged, run_pass, with_page_support
 from keras_textdet.media.pictures import Picture
 from keras_textdet.media.warping import warp
 from keras_textdet.runtimes.tiling import PADDING_COLOUR
@@ -64,7 +64,7 @@ def _doubts(seen: Pass, stride: int) -> tuple[Array, Array]:
     words = np.bincount(owners, minlength=count)
     score, thickness = (
         np.bincount(owners, values, count) / words.clip(1)
-        for values in (seen.found.scores, seen.thicknesses)
+        for values in (with_page_support(seen.found).scores, seen.thicknesses)
     )
     extents = np.minimum(*(_extents(hint, places, count) for places in hints))
     thickness = np.where(words, thickness, extents * stride)  # a hint has no box

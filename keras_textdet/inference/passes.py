@@ -18,6 +18,8 @@ HINT_THRESHOLD = 0.5  # boxes this doubtful are not reported, but do steer the n
 ELONGATED = 1.5
 DOUBLE_IOU = 0.5
 LEVEL_FAVOUR = 2.0  # a network tells which way up text is only when it sees it level
+PAGE_SUPPORT = 0.4  # how far a score rises towards 1 on a page
+PAGE_WORDS, PAGE_SCORE = (10, 20), 0.9  # a picture becomes a page over so many words this sure
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,14 @@ def merged(found: Detections, more: Detections) -> Detections:
     if found.line_ids is not None and more.line_ids is not None:
         more = replace(more, line_ids=more.line_ids + found.line_ids.max(initial=-1) + 1)
     return found + more
+
+
+def with_page_support(found: Detections) -> Detections:
+    """Among many words, a doubtful box is more often a lone digit or a faint line than not."""
+    if found.line_ids is None:
+        return found
+    support = float(np.interp((found.scores >= PAGE_SCORE).sum(), PAGE_WORDS, (0, PAGE_SUPPORT)))
+    return replace(found, scores=found.scores + support * (1 - found.scores))
 
 
 def without_doubles(found: Detections) -> Detections:

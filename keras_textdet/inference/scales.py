@@ -14,7 +14,13 @@ from keras_textdet.contract import Runtime
 from keras_textdet.detections import Detections
 from keras_textdet.geometry.polygons import overlapping_pairs, side_lengths
 from keras_textdet.inference.mosaic import with_closer_details
-from keras_textdet.inference.passes import Pass, merged, run_pass, without_doubles
+from keras_textdet.inference.passes import (
+    Pass,
+    merged,
+    run_pass,
+    with_page_support,
+    without_doubles,
+)
 from keras_textdet.inference.upright import right_way_up
 from keras_textdet.media.pictures import Picture
 
@@ -83,7 +89,8 @@ def _has_large_text(seen: Pass) -> bool:
 
 def _combine(passes: list[Pass], threshold: float) -> Detections:
     """From close to distant: a large word replaces the pieces that closer passes made of it."""
-    found = passes[0].found[passes[0].found.scores >= threshold]
+    found = with_page_support(passes[0].found)
+    found = found[found.scores >= threshold]
     for closer, seen in pairwise(passes):
         is_large = seen.thicknesses * closer.scale / seen.scale >= LARGE_TEXT
         large = seen.found[is_large & (seen.found.scores >= threshold)]

@@ -20,7 +20,7 @@ from keras_textdet.heads.ribbon.targets import LINE
 
 LINE_THRESHOLD = 0.35  # a line's score dips in its wider spaces
 LINE_SUPPORT = 0.5  # how far a word's score rises towards that of the surest word in its line
-# Text that could be either way up has a direction near zero, whose noise must not turn it sideways.
+# Text that could be either way up has a direction near zero. Its shape then decides, not the noise.
 SIDEWAYS_DOUBT = 0.25
 
 # In thicknesses of the text.
@@ -93,7 +93,7 @@ def _boxes(maps: Maps, of_words: Cells, of_lines: Cells, core: Array, stride: in
     )
 
     reading = _complex_vote(core, cosines + 1j * sines, confidence) * np.exp(-1j * angle)
-    doubt = SIDEWAYS_DOUBT * (sizes[:, 1] < 2 * sizes[:, 0])
+    doubt = np.where(sizes[:, 1] < 2 * sizes[:, 0], SIDEWAYS_DOUBT, -SIDEWAYS_DOUBT)
     is_upright = np.where(
         sizes.max(1) > READ_LENGTHWISE * sizes.min(1),
         sizes[:, 1] > sizes[:, 0],
