@@ -1,7 +1,6 @@
 """Times each kind of input, beside RapidOCR and through the command, on Linux."""
 
 import argparse
-import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -11,14 +10,12 @@ from random import Random
 import cv2
 import numpy as np
 import peers
-from measuring import whole_process
+from measuring import DETECT, whole_process
 from PIL import Image
 
 from keras_textdet import Detector
 from keras_textdet.media.pictures import read_picture
 from keras_textdet.synthetic import Fonts, documents
-
-COMMAND = [sys.executable, "-m", "keras_textdet", "detect"]
 
 
 def milliseconds(detect: Callable, sources: list) -> float:
@@ -55,7 +52,7 @@ def time_pictures(detector: Detector, kinds: dict[str, list[Path]]) -> None:
     for name, paths in kinds.items():
         pixels = [read_picture(path) for path in paths]
         ours, theirs = milliseconds(detector, pixels), milliseconds(rapidocr, pixels)
-        seconds, megabytes = whole_process([*COMMAND, paths[0]], 3)
+        seconds, megabytes = whole_process([*DETECT, paths[0]], 3)
         print(
             f"| {name} | {ours:.0f} ms | {theirs / ours:.1f} | "
             f"{milliseconds(detector, paths):.0f} ms | {seconds:.2f} s | {megabytes:.0f} MB |"
@@ -65,7 +62,7 @@ def time_pictures(detector: Detector, kinds: dict[str, list[Path]]) -> None:
 def time_pdf(pages: list[Path], folder: Path) -> None:
     first, *rest = map(Image.open, pages * 2)
     first.save(folder / "scan.pdf", save_all=True, append_images=rest, resolution=300)
-    seconds, megabytes = whole_process([*COMMAND, folder / "scan.pdf"], 1)
+    seconds, megabytes = whole_process([*DETECT, folder / "scan.pdf"], 1)
     print(f"Command on a PDF of {len(pages) * 2} scans: {seconds:.1f} s, {megabytes:.0f} MB")
 
 
@@ -74,9 +71,9 @@ def time_batches(detector: Detector, photos: list[Path], folder: Path) -> None:
     for frame in range(len(photos)):  # a slow pan over each photo
         video.write(np.roll(cv2.imread(photos[frame // 10]), 4 * (frame % 10), 1))
     video.release()
-    start_up = whole_process([*COMMAND, photos[0]])[0]
+    start_up = whole_process([*DETECT, photos[0]])[0]
     for name, sources in (("folder of JPEGs", photos), ("video", [folder / "clip.mp4"])):
-        each = 1000 * (whole_process([*COMMAND, *sources], 1)[0] - start_up) / (len(photos) - 1)
+        each = 1000 * (whole_process([*DETECT, *sources], 1)[0] - start_up) / (len(photos) - 1)
         print(f"Command on a 720p {name}: {each:.1f} ms a frame")
     start = time.perf_counter()
     frames = sum(1 for _ in detector.stream(folder / "clip.mp4"))

@@ -4,6 +4,8 @@ import statistics
 import subprocess
 import sys
 
+DETECT = [sys.executable, "-m", "keras_textdet", "detect"]
+
 # A child's peak memory starts at its parent's, so a small process stands between the two.
 WRAPPER = """
 import resource, subprocess, sys, time

@@ -2,7 +2,6 @@
 
 import argparse
 import statistics
-import sys
 import timeit
 from collections.abc import Callable
 from functools import partial
@@ -10,7 +9,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from measuring import whole_process
+from measuring import DETECT, whole_process
 
 from keras_textdet import Detector
 from keras_textdet.arrays import Pixels
@@ -55,7 +54,5 @@ for words, rows in ((300, 10), (300, 100), (3000, 100)):
         f"{milliseconds(partial(detector, pixels)):.0f} ms; decoding {decoding(pixels):.1f} ms"
     )
 for count in (30, 300):
-    seconds, _ = whole_process(
-        [sys.executable, "-m", "keras_textdet", "detect", *photos[:count]], 1
-    )
+    seconds, _ = whole_process([*DETECT, *photos[:count]], 1)
     print(f"{count} files: {seconds:.1f} s")

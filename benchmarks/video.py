@@ -2,7 +2,6 @@
 
 import argparse
 import re
-import sys
 import tempfile
 import time
 from collections import Counter, defaultdict
@@ -14,7 +13,7 @@ import clips
 import cv2
 import numpy as np
 import shapely
-from measuring import whole_process
+from measuring import DETECT, whole_process
 
 from keras_textdet import Detector
 from keras_textdet.batch import Batch, Options
@@ -127,7 +126,7 @@ def memory(folder: Path, photo) -> None:
                     packet.pts, packet.dts = packet.pts + delay, packet.dts + delay
                     packet.stream = stream
                     long.mux(packet)
-        command = [sys.executable, "-m", "keras_textdet", "detect", folder / "long.mp4"]
+        command = [*DETECT, folder / "long.mp4"]
         command += ["--threads", options.threads, "--redact", folder / "out", "--overwrite"]
         print(f"redacting {minutes:g} minutes: {whole_process(command, 1)[1]:.0f} MB at most")
 
