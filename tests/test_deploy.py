@@ -83,16 +83,18 @@ def test_the_tensorrt_program(precision, tmp_path, sign):
     assert "5 boxes" in result.stdout or "no NVIDIA GPU" in result.stderr.splitlines()[-1]
 
 
-@pytest.mark.parametrize("degrees", [0, 20, 90, 180])
-def test_the_reference_decoder_gives_the_detectors_boxes(tmp_path, degrees):
+@pytest.mark.parametrize(("degrees", "signs"), [(0, 3), (20, 1), (90, 1), (180, 1)])
+def test_the_reference_decoder_gives_the_detectors_boxes(tmp_path, degrees, signs):
+    """Three signs have enough words to count in part as a page."""
     model, picture = exported("edge", "onnx").path, tmp_path / "sign.png"
-    Image.fromarray(SIGN).rotate(degrees, Image.Resampling.BICUBIC, expand=True).save(picture)
+    stack = Image.fromarray(np.tile(SIGN, (signs, 1, 1)))
+    stack.rotate(degrees, Image.Resampling.BICUBIC, expand=True).save(picture)
     (record,) = records(run("reference/decode.py", model, picture))
     detector = Detector(model, max_side=1000)
     assert np.cos(np.radians(detector(picture).angles + degrees)).min() > 0.98
     # The reference stops short of the look at the letters, which may turn words round.
     found = search(detector._runtime, open_picture(picture), detector.threshold, 1000)
-    assert len(record["boxes"]) == len(found) == 5
+    assert len(record["boxes"]) == len(found) == 5 * signs
     lines = set()
     for box in record["boxes"]:
         (twin,) = found[abs(found.quads - box["quad"]).max((1, 2)) < 0.01].to_json()

@@ -43,6 +43,11 @@ class Cores(NamedTuple):
         """Each core's values, for each of its cells."""
         return tf.gather(values, self.core)
 
+    def numbered(self, shape: tf.Tensor) -> tf.Tensor:
+        """A map that numbers the cores from 1."""
+        cells = tf.cast(self.points[:, ::-1] / self.stride, tf.int32)
+        return tf.scatter_nd(cells, self.core + 1, shape)
+
     def boxes(self, quads: tf.Tensor, thickness: tf.Tensor | float = float("inf")) -> Boxes:
         """A score is the core's mean confidence, lowered where a few cells claim a large box."""
         short, long = tf.unstack(tf.sort(side_lengths(quads)), 2, 1)

@@ -1,6 +1,7 @@
 """Maps to boxes: a function for each head, in which each connected core makes one box."""
 
 import math
+from dataclasses import replace
 
 import tensorflow as tf
 
@@ -9,9 +10,9 @@ from keras_textdet.export.serving.cores import Boxes, Cores, Maps, find_cores, i
 from keras_textdet.heads.cores import SHRINK
 from keras_textdet.heads.proposals.decoding import SLOPE_DAMPING
 from keras_textdet.heads.quad.targets import UNIT
+from keras_textdet.heads.ribbon.decoding import END_VOTERS, LINE_SUPPORT, LINE_THRESHOLD
 
 RIGHT_ANGLE = math.pi / 2
-END_VOTERS = 2  # thicknesses; a ribbon's cells that are farther from an end cannot see it
 
 
 def _quad(maps: Maps, contract: Contract) -> Boxes:
@@ -32,10 +33,16 @@ def _rbox(maps: Maps, contract: Contract) -> Boxes:
 def _ribbon(maps: Maps, contract: Contract) -> Boxes:
     """The words, and the lines that have no word on them."""
     line_maps = {name: maps[f"line_{name}"] for name in ("score", "distances", "angle")}
-    lines = find_cores(line_maps | {"word": maps["score"]}, contract)
+    fainter = replace(contract, core_threshold=min(contract.core_threshold, LINE_THRESHOLD))
+    lines = find_cores(line_maps | {"word": maps["score"]}, fainter)
     is_bare = ~is_core(lines.most(lines.values["word"][:, 0]), contract)
-    parts = zip(_round_cores(find_cores(maps, contract)), _round_cores(lines), strict=True)
-    return Boxes(*(tf.concat([word, line[is_bare]], 0) for word, line in parts))
+
+    cores = find_cores(maps | {"line": lines.numbered(tf.shape(maps["score"])[:2])}, contract)
+    words, line = _round_cores(cores), cores.most(cores.values["line"])
+    surest = tf.gather(tf.math.unsorted_segment_max(words.scores, line, lines.number + 1), line)
+    support = tf.where(line > 0, LINE_SUPPORT * (surest - words.scores), 0.0)
+    parts = zip(words._replace(scores=words.scores + support), _round_cores(lines), strict=True)
+    return Boxes(*(tf.concat([of_words, of_lines[is_bare]], 0) for of_words, of_lines in parts))
 
 
 def _round_cores(cores: Cores) -> Boxes:

@@ -9,6 +9,7 @@ from keras_textdet.export.serving.cores import Boxes, side_lengths
 from keras_textdet.export.serving.decoding import HEADS
 from keras_textdet.export.serving.pictures import resize
 from keras_textdet.export.serving.tiling import run_tiled
+from keras_textdet.inference.passes import PAGE_SCORE, PAGE_SUPPORT, PAGE_WORDS
 
 # Sizes are in pixels as the network sees them, and a word's size is its thickness.
 SMALL_TEXT = 18  # it earns a closer pass
@@ -43,6 +44,8 @@ def search(network: Any, contract: Contract, pixels: tf.Tensor) -> tuple[tf.Tens
         found, sureness, thickness = _find(network, contract, seen, hints * size / sides)
         found *= sides / size
         is_new = ~_is_piece(found, quads) & (_thickness(found) * scale >= 2)
+        if contract.head == "ribbon":
+            sureness += _page_support(tf.concat([scores, sureness[is_new]], 0)) * (1 - sureness)
         is_hint = is_new & (sureness >= min(HINT, contract.threshold))
         goes_on = tf.reduce_any(is_hint & (thickness < SMALL_TEXT)) & (2 * scale <= closest)
         waits = (goes_on | (scale < usual)) & (thickness < LARGE_TEXT)
@@ -64,6 +67,12 @@ def _find(network: Any, contract: Contract, pixels: tf.Tensor, hints: tf.Tensor)
     places = tf.stack([tf.gather(columns, middles[:, 0]), tf.gather(rows, middles[:, 1])], 1)
     quads += tf.cast(places - middles, tf.float32)[:, None]
     return Boxes(tf.clip_by_value(quads, 0.0, tf.cast([width, height], tf.float32)), *rest)
+
+
+def _page_support(scores: tf.Tensor) -> tf.Tensor:
+    """How far scores rise towards 1, as in `inference.passes.with_page_support`."""
+    sure, (fewest, most) = tf.reduce_sum(tf.cast(scores >= PAGE_SCORE, tf.float32)), PAGE_WORDS
+    return PAGE_SUPPORT * tf.clip_by_value((sure - fewest) / (most - fewest), 0, 1)
 
 
 def _near(corners: tf.Tensor, side: tf.Tensor) -> tf.Tensor:
