@@ -37,6 +37,7 @@ with distribution.scope():
     if crf == "linear":  # it gains its activations, and keeps its weights
         student, parent = models.frb().copy(args.precision), student
         recipe.adopt(student, parent)
+    student.contract = replace(student.contract, mosaic=True)
     model = Distilling(student, recipe.start_from(args.teacher, "edge", args.precision))
     model.compile(recipe.muon(args.learning_rate))
 

@@ -25,7 +25,7 @@ MEASURED = {
     "afctpn_mobilenetv4": (25, None, "coverage", 0.875),
     "afctpn_resnet50": (4, 640, "iou", 0.435),
     "afctpn_vgg16": (3, 640, "iou", 0.889),
-    "frb_resnet18": (15, None, "iou", 0.699),
+    "frb_resnet18": (15, None, "iou", 0.78),
 }
 
 
