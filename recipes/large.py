@@ -9,6 +9,7 @@ from keras_textdet import training
 from keras_textdet.models.architectures import SECOND
 from keras_textdet.training import distribution, recipe
 from keras_textdet.training.pairing import AlsoAlone
+from keras_textdet.zoo.provenance import pinned
 
 KERNEL_SIZE = 0.06  # ImageNet's are four times this
 
@@ -17,8 +18,11 @@ parser = recipe.options(
 )
 mixture.add_options(parser)
 parser.add_argument("--start", default="imagenet", help="imagenet, NAME@ID or a .keras file")
-parser.add_argument("--edge", default="edge@f0b0d0975cf1", help="the first network of a new model")
+parser.add_argument("--edge", help="NAME@ID or a .keras file, as the first network and the head")
 args = parser.parse_args()
+is_new = args.start in ("imagenet", "random")
+if is_new and not args.edge:
+    args.edge = pinned("edge")
 
 splits = mixture.read_splits(args)
 run = recipe.begin(args, mixture.validation(splits))
@@ -26,8 +30,9 @@ sources = mixture.sources(args, splits)
 
 with distribution.scope():
     pair = recipe.start_from(args.start, "large", args.precision)
-    if args.start in ("imagenet", "random"):
+    if is_new:
         recipe.limit_kernels(pair, KERNEL_SIZE)
+    if args.edge:
         recipe.adopt(pair, recipe.start_from(args.edge, "edge"))
     recipe.freeze(pair, f"stem|blocks|decoder|{SECOND}(stem|layer1)")
     model = AlsoAlone(pair)
