@@ -38,7 +38,6 @@ for photos, weight, scale in (
 
 with distribution.scope():
     model = recipe.start_from(args.start, "afctpn_vgg16", args.precision)
-    model.contract = replace(model.contract, core_threshold=0.6, mosaic=True)
     recipe.freeze(model, args.freeze)
     model.compile(recipe.muon(args.learning_rate, head_factor=3))
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
-from keras_textdet import Detector, models, training
+from keras_textdet import Detector, training
 from keras_textdet.datasets import read_dataset
 from keras_textdet.training import distribution, recipe
 from keras_textdet.training.distillation import Distilling
@@ -35,9 +35,8 @@ with distribution.scope():
     student = recipe.start_from(args.start, "frb_resnet18", args.precision)
     crf = student.get_layer("frb").get_config()["aggregation"]
     if crf == "linear":  # it gains its activations, and keeps its weights
-        student, parent = models.frb().copy(args.precision), student
+        student, parent = recipe.start_from("random", "frb_resnet18", args.precision), student
         recipe.adopt(student, parent)
-    student.contract = replace(student.contract, mosaic=True)
     model = Distilling(student, recipe.start_from(args.teacher, "edge", args.precision))
     model.compile(recipe.muon(args.learning_rate))
 

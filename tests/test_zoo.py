@@ -8,8 +8,10 @@ from pathlib import Path
 
 import pytest
 from pictures import assert_same_boxes
+from safetensors import safe_open
 
 from keras_textdet import Detector, create_model
+from keras_textdet.contract import Contract
 from keras_textdet.datasets import read_dataset
 from keras_textdet.errors import ModelError
 from keras_textdet.evaluation import predict, score
@@ -55,6 +57,14 @@ def test_shipped_weights_lead_back_to_a_fixed_start(name):
         assert not any(str(value).startswith("/") for value in record["arguments"].values())
         record = record["parent"]
     assert record in ("imagenet", "random") or "@" in record
+
+
+@pytest.mark.parametrize("name", ["afctpn_vgg16", "frb_resnet18"])
+def test_a_model_trained_afresh_is_decoded_as_the_shipped_one_is(name):
+    with safe_open(CARDS[name].float_weights, "numpy") as file:
+        shipped = Contract.from_json(file.metadata()["contract"])
+    fresh = create_model(name, weights=None).contract
+    assert replace(fresh, threshold=shipped.threshold) == shipped  # training chooses that
 
 
 def test_edge_has_no_dead_channels():

@@ -1,7 +1,7 @@
 """The models that have names."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -42,6 +42,11 @@ class Card:
         return f"recipes/{self.name}.py"
 
 
+def _decoded_with(model: Any, **settings: Any) -> Any:
+    model.contract = replace(model.contract, **settings)
+    return model
+
+
 DEFAULT_MODEL = "edge"
 EDGE_WIDTHS = {"stem": 16, "last_hidden": 256}
 CARDS = {
@@ -78,13 +83,15 @@ CARDS = {
         Card(
             "afctpn_vgg16",
             "the AFCTPN paper's first model, for words",
-            lambda models, weights: models.afctpn(models.vgg16(weights)),
+            lambda models, weights: _decoded_with(
+                models.afctpn(models.vgg16(weights)), core_threshold=0.6, mosaic=True
+            ),
             ships_tflite=False,
         ),
         Card(
             "frb_resnet18",
             "the FRB paper's model, at a width that trains on a CPU",
-            lambda models, weights: models.frb(24),
+            lambda models, weights: _decoded_with(models.frb(24), mosaic=True),
             has_imagenet_weights=False,
         ),
     ]
