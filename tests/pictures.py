@@ -11,6 +11,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from keras_textdet.batch import Batch
 from keras_textdet.geometry.polygons import axes, rectangle
+from keras_textdet.heads.labels import Labels
 
 SIGN_WORDS = [
     ("FRESH", 40, 30, 48),
@@ -81,6 +82,11 @@ def records(result):
 
 def quads_of(record):
     return np.array([box["quad"] for box in record["boxes"]])
+
+
+def labelled(polygons, lines=None, shape=(768, 768), directed=True):
+    polygons, none = [np.float32(each) for each in polygons], np.zeros(len(polygons), bool)
+    return Labels(polygons, none, shape, 4, none | directed, lines and labelled(lines, shape=shape))
 
 
 def write_labelled(folder, image, boxes):

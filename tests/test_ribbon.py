@@ -6,7 +6,7 @@ import pytest
 import shapely
 from hypothesis import given
 from hypothesis import strategies as st
-from pictures import ious
+from pictures import ious, labelled
 
 from keras_textdet import Detections, training
 from keras_textdet.contract import Contract
@@ -15,18 +15,12 @@ from keras_textdet.evaluation import score
 from keras_textdet.geometry.polygons import axes, rectangle
 from keras_textdet.geometry.ribbons import from_rungs
 from keras_textdet.heads import ribbon
-from keras_textdet.heads.labels import Labels
 from keras_textdet.heads.ribbon.outlines import as_ribbon
 from keras_textdet.inference.passes import with_page_support, without_doubles
 from keras_textdet.sampling.batches import Batches
 from keras_textdet.sampling.units import in_both_units
 
 rotated = partial(pictures.turned, centre=(384, 384))
-
-
-def labelled(polygons, lines=None, shape=(768, 768), directed=True):
-    none = np.zeros(len(polygons), bool)
-    return Labels(polygons, none, shape, 4, none | directed, lines and labelled(lines))
 
 
 def decoded(targets):

@@ -18,7 +18,7 @@ from exports import (
     serve,
     serving_signature,
 )
-from pictures import assert_same_boxes, written
+from pictures import assert_same_boxes, labelled, written
 from PIL import ExifTags, Image, ImageDraw
 
 from keras_textdet.contract import Contract
@@ -97,16 +97,15 @@ def test_each_head_decodes_as_numpy_does(head):
     assert decode({name: 0 * values for name, values in maps.items()})[0].shape == (0, 4, 2)
 
 
-def labels(*polygons, lines=None):
-    none = np.zeros(len(polygons), bool)
-    return Labels([each.astype("f4") for each in polygons], none, (448, 1024), 4, ~none, lines)
+def ribbon_maps(words, lines=None):
+    return HEADS["ribbon"].encode(labelled(words, lines, shape=(448, 1024)))
 
 
 def test_a_ribbon_is_served_whole_if_it_is_long_or_curved_or_a_line_without_words():
     spokes = axes(np.radians(np.linspace(200, 340, 12)))[:, 0]
     arc = np.concatenate([200 * spokes, 170 * spokes[::-1]]) + np.array([300, 400])
     long, bare = rectangle(20, 30, 1000, 50) @ axes(0.08), rectangle(600, 300, 900, 330)
-    maps = HEADS["ribbon"].encode(labels(long, arc, lines=labels(long, arc, bare)))
+    maps = ribbon_maps([long, arc], lines=[long, arc, bare])
     maps["angle"] += 0.03  # which would move the long word's ends by most of its thickness
     quads, scores, thickness = served_decoder("ribbon", 4, maps)(maps)
     assert_same_boxes(quads, [long, tightest_rectangle(arc), bare], 0.9)
@@ -117,8 +116,7 @@ def test_a_ribbon_is_served_whole_if_it_is_long_or_curved_or_a_line_without_word
 @pytest.mark.parametrize("line_score", [0.0, 0.5])
 def test_a_served_word_is_trusted_more_in_a_line_with_a_sure_one(line_score):
     words = rectangle(20, 20, 200, 60), rectangle(220, 20, 400, 60), rectangle(220, 90, 400, 130)
-    lines = labels(rectangle(20, 20, 400, 60), words[2])
-    maps = HEADS["ribbon"].encode(labels(*words, lines=lines))
+    maps = ribbon_maps(words, lines=[rectangle(20, 20, 400, 60), words[2]])
     maps["score"][:, 52:] *= 0.8
     maps["line_score"] *= line_score
     _, scores, _ = served_decoder("ribbon", 4, maps)(maps)
@@ -131,7 +129,7 @@ def test_a_doubtful_word_is_served_on_a_page(monkeypatch, sure_words, count):
         rectangle(0, 0, 120, 32) + np.array([20 + 140 * (i % 7), 20 + 60 * (i // 7)])
         for i in range(sure_words + 1)
     ]
-    maps = HEADS["ribbon"].encode(labels(*words))
+    maps = ribbon_maps(words)
     maps["score"][:16, :38] *= 0.8
     maps["line_score"] = np.zeros_like(maps["score"])
 

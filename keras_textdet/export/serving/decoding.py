@@ -38,11 +38,16 @@ def _ribbon(maps: Maps, contract: Contract) -> Boxes:
     is_bare = ~is_core(lines.most(lines.values["word"][:, 0]), contract)
 
     cores = find_cores(maps | {"line": lines.numbered(tf.shape(maps["score"])[:2])}, contract)
-    words, line = _round_cores(cores), cores.most(cores.values["line"])
-    surest = tf.gather(tf.math.unsorted_segment_max(words.scores, line, lines.number + 1), line)
-    support = tf.where(line > 0, LINE_SUPPORT * (surest - words.scores), 0.0)
-    parts = zip(words._replace(scores=words.scores + support), _round_cores(lines), strict=True)
+    words = _with_line_support(_round_cores(cores), cores.most(cores.values["line"]), lines.number)
+    parts = zip(words, _round_cores(lines), strict=True)
     return Boxes(*(tf.concat([of_words, of_lines[is_bare]], 0) for of_words, of_lines in parts))
+
+
+def _with_line_support(words: Boxes, line: tf.Tensor, line_count: tf.Tensor) -> Boxes:
+    """Each score rises towards the best in its `line`, which is 0 for a word in none."""
+    surest = tf.gather(tf.math.unsorted_segment_max(words.scores, line, line_count + 1), line)
+    support = tf.where(line > 0, LINE_SUPPORT * (surest - words.scores), 0.0)
+    return words._replace(scores=words.scores + support)
 
 
 def _round_cores(cores: Cores) -> Boxes:
