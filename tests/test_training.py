@@ -183,6 +183,15 @@ def test_afctpn_learns_a_folder_from_nothing(labelled_folder):
     )
 
 
+def test_workers_give_tensorflow_the_same_batches_with_no_tuner_to_wait_for(labelled_folder):
+    alone, forked = (
+        training.dataset(labelled_folder, tiny_model(), crop_size=64, batch_size=2, workers=workers)
+        for workers in (0, 1)
+    )
+    np.testing.assert_equal(*(list(each.take(2).as_numpy_iterator()) for each in (alone, forked)))
+    assert forked.options().autotune.enabled is False
+
+
 def test_limiting_the_kernels_keeps_the_maps(sign):
     model, pixels = tiny_model(), np.asarray(sign[0], np.float32)[None, :128, :128]
     before = model(pixels)

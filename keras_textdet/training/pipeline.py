@@ -42,10 +42,12 @@ def dataset(
     which way up text is.
 
     `mosaic_share` of the examples are four crops of half the size. To keep one GPU busy, `workers`
-    processes make the batches, as a generator on any backend. While the next batch is not ready,
-    they give a recent one again, up to `replays` times each.
+    processes make the batches. While the next batch is not ready, they give a recent one again, up
+    to `replays` times each.
     """
     import keras
+
+    from keras_textdet import replicas
 
     if isinstance(data, str | os.PathLike):
         data = read_dataset(data, model.contract.unit)
@@ -54,16 +56,16 @@ def dataset(
         sources, model.contract, crop_size, batch_size, seed, model.heads, curriculum, augment
     )
     batches = replace(batches, mosaic_share=mosaic_share, upside_down_share=upside_down_share)
-    if workers:
-        from keras_textdet import replicas
-
-        if replicas.count(model) > 1:
-            raise ValueError("workers serve one device; several devices each make their own crops")
-        return in_processes(batches, first_step, workers, replays, keras.ops.convert_to_tensor)
+    if workers and replicas.count(model) > 1:
+        raise ValueError("workers serve one device; several devices each make their own crops")
     if keras.backend.backend() == "tensorflow":
-        from keras_textdet.training.tf_data import as_tf_data
+        from keras_textdet.training import tf_data
 
-        return as_tf_data(batches, first_step, model.distribute_strategy)
+        if workers:
+            return tf_data.from_iterator(in_processes(batches, first_step, workers, replays))
+        return tf_data.as_tf_data(batches, first_step, model.distribute_strategy)
+    if workers:
+        return in_processes(batches, first_step, workers, replays, keras.ops.convert_to_tensor)
     return batches.starting_at(first_step)
 
 

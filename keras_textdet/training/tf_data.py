@@ -4,6 +4,7 @@ import atexit
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import chain
 from threading import get_ident
 from typing import TYPE_CHECKING, Any
 
@@ -35,6 +36,15 @@ def as_tf_data(batches: Batches, first_step: int, strategy: Any) -> Any:
         return _parts(batches, first_step, range(first, first + count), replicas)
 
     return strategy.distribute_datasets_from_function(for_worker)
+
+
+def from_iterator(batches: Iterator[Any]) -> Any:
+    """Keras would wrap it too, with a tuner that holds up the program's exit for up to a minute."""
+    first = next(batches)  # here, so that any processes fork from the caller's thread
+    signature = tf.nest.map_structure(lambda array: tf.TensorSpec(array.shape, array.dtype), first)
+    stream = chain([first], batches)
+    dataset = tf.data.Dataset.from_generator(lambda: stream, output_signature=signature)
+    return _prefetched(dataset, PREFETCHED_BATCHES)
 
 
 def with_targets(examples: Any, model: "TextModel", unit: Unit | None) -> Any:
@@ -72,9 +82,13 @@ def _parts(batches: Batches, first_step: int, own: range, parts: int) -> Any:
         return tf.nest.pack_sequence_as(example, shaped)
 
     numbers = tf.data.Dataset.counter(first_step * len(own))
+    return _prefetched(numbers.map(load), PREFETCHED_BATCHES * len(own))
+
+
+def _prefetched(batches: Any, count: int) -> Any:
     options = tf.data.Options()
     options.autotune.enabled = False  # nothing here is tuned, and its thread can delay an exit
-    return numbers.map(load).prefetch(PREFETCHED_BATCHES * len(own)).with_options(options)
+    return batches.prefetch(count).with_options(options)
 
 
 class _Shutdown:
