@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from keras_textdet import Detector
 
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")
+gc.set_threshold(50_000)  # tracing makes so many objects that collecting them slows it
 
 SLOWEST = "test_distribution", "test_run", "test_training"
 
