@@ -44,15 +44,15 @@ def create_model(name: str = DEFAULT_MODEL, weights: str | None = "text") -> "Te
 
 def load_model(path: str | os.PathLike[str]) -> "TextModel":
     """Opens a `.keras` file, in Keras's safe mode."""
+    if not os.path.isfile(path):
+        raise ModelError(f"{path}: no such file")
+    if not zipfile.is_zipfile(path):
+        raise ModelError(f"{path}: cut short, or not a .keras file")
     require_keras(f"opening {path}")
     import keras
 
     from keras_textdet.models import TextModel
 
-    if not os.path.isfile(path):
-        raise ModelError(f"{path}: no such file")
-    if not zipfile.is_zipfile(path):
-        raise ModelError(f"{path}: cut short, or not a .keras file")
     try:
         model = keras.saving.load_model(path)
     except (KeyError, OSError, TypeError, ValueError, zipfile.BadZipFile) as error:
