@@ -53,6 +53,11 @@ class Contract:
         """The kinds of label that the model learns from. It reports the first."""
         return ("word", "line") if self.head == "ribbon" else (self.unit,)
 
+    @property
+    def only_unit(self) -> Unit | None:
+        """None for a model that learns from either kind of label."""
+        return self.unit if len(self.units) == 1 else None
+
     def fitting_scale(self, size: Size) -> float:
         """That at which a picture just covers the frame on one side. It never enlarges."""
         return min(1, max(self.frame[0] / max(size), self.frame[1] / min(size)))

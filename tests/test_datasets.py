@@ -308,3 +308,18 @@ def test_predictions_from_a_folder_or_a_zip(tmp_path):
 def test_the_real_test_labels(data):
     regions = [r for photo in read_dataset(data / "icdar2015/test") for r in photo.regions]
     assert (len(regions), sum(region.ignored for region in regions)) == (5230, 3153)
+
+
+@pytest.mark.parametrize(
+    ("texts", "prefer", "unit"),
+    [
+        ([f"TOTAL {n}" if n % 3 else str(n) for n in range(30)], None, "line"),
+        ([f"TOTAL {n}" for n in range(30)], "word", "word"),
+        ([str(n) if n % 10 else f"No. {n}" for n in range(200)], None, "word"),
+        (["number plate"] * 30, None, "word"),
+    ],
+)
+def test_transcripts_tell_lines_from_words(texts, prefer, unit, labelled_folder):
+    rows = "".join(f"10,10,90,10,90,30,10,30,{text}\n" for text in texts)
+    (labelled_folder / "gt_img_1.txt").write_text(rows)
+    assert read_dataset(labelled_folder, prefer).unit == unit

@@ -69,7 +69,7 @@ def evaluate(
         detector = Detector(
             model or DEFAULT_MODEL, threshold=threshold, max_side=max_side, threads=threads
         )
-        photos = read_dataset(dataset, "line" if lines else detector.contract.unit)
+        photos = read_dataset(dataset, "line" if lines else detector.contract.only_unit)
         boxes, sweeps = predict(detector, photos), sweep_model(detector, photos)
         threshold = detector.threshold
     if report:

@@ -39,7 +39,7 @@ def train(
     ] = "float32",
     unit: Annotated[
         Unit | None,
-        typer.Option(help="What each label is, where it does not say.", show_default="the model's"),
+        typer.Option(help="What each label is, where its format does not say."),
     ] = None,
     check: Annotated[bool, typer.Option("--check", help="Only look the data over.")] = False,
 ) -> None:
@@ -47,7 +47,7 @@ def train(
     if minutes is not None and (steps or not 0 < minutes < math.inf):
         raise typer.BadParameter("give --steps, or --minutes above 0, and not both")
     if check:
-        _check(sources, val, out, unit or open_runtime(model, 1).contract.unit)
+        _check(sources, val, out, unit or open_runtime(model, 1).contract.only_unit)
         return
     require_keras("training")
     from keras_textdet.training.fine_tuning import FineTuning
@@ -78,7 +78,7 @@ def train(
     print(f"The model is {job.run.folder.model}")
 
 
-def _check(sources: list[Path], val: Path | None, out: Path, unit: Unit) -> None:
+def _check(sources: list[Path], val: Path | None, out: Path, unit: Unit | None) -> None:
     from keras_textdet.sampling.preview import sample_sheet
 
     sets = [datasets.read_dataset(source, unit) for source in filter(None, [*sources, val])]

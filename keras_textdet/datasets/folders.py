@@ -18,7 +18,7 @@ from keras_textdet.datasets.formats import (
     Format,
     Rows,
 )
-from keras_textdet.datasets.labels import Dataset
+from keras_textdet.datasets.labels import Dataset, transcribed_unit
 from keras_textdet.datasets.pairing import Album, as_path, existing, split_named
 from keras_textdet.datasets.recognising import recognise
 from keras_textdet.errors import LabelError
@@ -38,16 +38,17 @@ _FOLDER_PAIRS = (
 )
 
 
-def read_dataset(source: str | os.PathLike[str], prefer: Unit = "word") -> Dataset:
+def read_dataset(source: str | os.PathLike[str], prefer: Unit | None = None) -> Dataset:
     """The photos and labels under a folder, or those of one label file.
 
     `prefer` chooses where a set has words and lines, and is the unit of a set that does not say.
+    Without it, words are chosen, and a set that does not say is told by its transcripts.
     """
     source = existing(source)
     if source.suffix.lower() in (".yaml", ".yml") and source.is_file():  # YOLO's, at the top
         source = source.parent
     album, groups = _survey(source)
-    form = _choose(source, groups, prefer)
+    form = _choose(source, groups, prefer or "word")
     _refuse_several_sets(source, album, form, groups[form])
 
     entries, orphans = _pair(album, form, groups[form])
@@ -73,7 +74,8 @@ def read_dataset(source: str | os.PathLike[str], prefer: Unit = "word") -> Datas
     if len(remarks) > MOST_WARNINGS:
         log.warning("and %d more; `textdet train --check` lists them", len(remarks) - MOST_WARNINGS)
     name = "/".join(source.resolve().parts[-2:])
-    return Dataset(name, tuple(photos), form.unit or prefer, tuple(remarks))
+    unit = form.unit or prefer or transcribed_unit(photos)
+    return Dataset(name, tuple(photos), unit, tuple(remarks))
 
 
 def _survey(source: Path) -> tuple[Album, dict[Format, list[Path]]]:

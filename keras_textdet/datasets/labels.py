@@ -14,6 +14,7 @@ from keras_textdet.geometry.polygons import transform
 from keras_textdet.media.pictures import read_shrunk
 
 VALIDATION_INTERVAL = 10
+FEWEST_PHRASES, LEAST_PHRASE_SHARE = 10, 0.2  # in a set of lines; sets of words have a stray few
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +68,13 @@ class Photo:
         if scale == (1, 1):
             return pixels, list(self.regions)
         return pixels, [region.moved(np.diag([*scale, 1])) for region in self.regions]
+
+
+def transcribed_unit(photos: Iterable[Photo]) -> Unit:
+    """Lines, if many transcripts have several words. Each counts once: it may be a class's name."""
+    texts = {region.text for photo in photos for region in photo.regions if not region.ignored}
+    phrases = sum(len(text.split()) > 1 for text in texts)
+    return "line" if phrases >= max(FEWEST_PHRASES, LEAST_PHRASE_SHARE * len(texts)) else "word"
 
 
 @dataclass(frozen=True)

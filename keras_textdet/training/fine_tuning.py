@@ -37,7 +37,7 @@ class FineTuning:
     """A run that starts from a zoo name or a `.keras` file. Make it again to resume.
 
     `curriculum` is a number of steps, or 0 for none. `precision` is a Keras dtype policy. `unit`
-    is that of labels that do not say, if it is not the one that the model reports.
+    is that of labels that do not say.
     """
 
     def __init__(
@@ -57,7 +57,7 @@ class FineTuning:
         self.start, self._precision = _starting_model(model), precision
         self._shipped = model if model in CARDS and CARDS[model].shipped else None
         self._curriculum = Curriculum(curriculum) if curriculum else None
-        self.training, self.validation = _read(datasets, val, unit or self.start.contract.unit)
+        self.training, self.validation = _read(datasets, val, unit or self.start.contract.only_unit)
         settings = {
             "model": model if model in CARDS else _digest(Path(model).read_bytes()),
             "training data": _fingerprint(self.training),
@@ -130,10 +130,12 @@ def _starting_model(model: str) -> TextModel:
 
 
 def _read(
-    sources: Sequence[Path], val: Path | None, unit: Unit
+    sources: Sequence[Path], val: Path | None, unit: Unit | None
 ) -> tuple[list[Dataset], list[Dataset]]:
     """The sets to train on, and those to validate on. No photo is in both."""
     training = [read_dataset(source, unit) for source in sources]
+    if not unit and {photos.unit for photos in training} == {"line"}:
+        unit = "line"  # a few validation photos may have too few transcripts to tell
     validation = [read_dataset(val, unit)] if val else [_held_out(d) for d in training]
     unseen = {photo.path.resolve() for photos in validation for photo in photos}
     training = [

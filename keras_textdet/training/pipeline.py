@@ -50,7 +50,7 @@ def dataset(
     from keras_textdet import replicas
 
     if isinstance(data, str | os.PathLike):
-        data = read_dataset(data, model.contract.unit)
+        data = read_dataset(data, model.contract.only_unit)
     sources: Mapping[Source, float] = {Photos(data): 1} if isinstance(data, Dataset) else data
     batches = Batches(
         sources, model.contract, crop_size, batch_size, seed, model.heads, curriculum, augment
