@@ -1,5 +1,6 @@
 """The `textdet` command: it parses arguments and prints."""
 
+import gc
 import logging
 import sys
 from typing import Annotated
@@ -48,6 +49,7 @@ def _options(
 
 
 def main() -> None:
+    gc.freeze()  # or every collection, and the exit, would walk all that the imports made
     silence_native_libraries()
     handler = logging.StreamHandler()
     handler.setFormatter(logging.Formatter("textdet: %(message)s"))
