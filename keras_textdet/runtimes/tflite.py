@@ -25,7 +25,7 @@ with warnings.catch_warnings():
     from keras_textdet.runtimes.strips import Strips, in_strips
     from keras_textdet.runtimes.tflite_edits import input_shape
 
-SIZE_CLASSES = (40_000, 400_000)  # pixels
+SIZE_CLASSES = (40_000, 250_000)  # pixels
 SHAPES_KEPT = 2  # in each class: a video's first pass, and its closer one
 
 
