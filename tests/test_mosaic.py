@@ -8,11 +8,11 @@ import pytest
 import shapely
 from hypothesis import given
 from hypothesis import strategies as st
+from pictures import labelled
 
 from keras_textdet.contract import Contract
 from keras_textdet.geometry.polygons import rectangle
 from keras_textdet.heads import ribbon
-from keras_textdet.heads.labels import Labels
 from keras_textdet.inference.mosaic import _packed, _rectangles
 from keras_textdet.inference.scales import search
 from keras_textdet.media.pictures import Picture
@@ -29,8 +29,7 @@ class Bars:
         self.areas.append(pixels.size // 3)
         stats = cv2.connectedComponentsWithStats(np.uint8(pixels[..., 0] < 60))[2][1:]
         bars = [rectangle(x, y, x + width, y + height) for x, y, width, height, _ in stats]
-        flags = np.zeros(len(bars), bool)
-        maps = ribbon.encode(Labels(bars, flags, pixels.shape[:2], 4, ~flags))
+        maps = ribbon.encode(labelled(bars, shape=pixels.shape[:2]))
         is_thin = np.exp(maps["distances"][..., ::2]).sum(2, keepdims=True) < 16
         belief = 1 - self.doubt * is_thin
         return maps | {name: maps[name] * belief for name in ("score", "line_score")}
