@@ -61,7 +61,7 @@ def evaluate(
         report.parent.mkdir(parents=True, exist_ok=True)
 
     if predictions:
-        photos = read_dataset(dataset, "line" if lines else "word")
+        photos = read_dataset(dataset, "line" if lines else None)
         saved = read_predictions(predictions, photos)
         curved = photos.has_polygons
         boxes, sweeps = iter([outlines(f, curved) for f in saved]), sweep_saved(saved, curved)

@@ -8,10 +8,12 @@ import typer
 
 from keras_textdet import datasets
 from keras_textdet.contract import Unit
+from keras_textdet.datasets.pairing import existing
+from keras_textdet.datasets.splits import read_given
 from keras_textdet.errors import require_keras
 from keras_textdet.media.writing import write_picture
 from keras_textdet.runtimes import open_runtime
-from keras_textdet.zoo import DEFAULT_MODEL
+from keras_textdet.zoo import DEFAULT_MODEL, check_keras_file
 
 DEFAULT_MINUTES = 10.0
 SAMPLE_SHEET = "training-samples.jpg"
@@ -49,6 +51,11 @@ def train(
     if check:
         _check(sources, val, out, unit or open_runtime(model, 1).contract.only_unit)
         return
+    # Keras takes many seconds to load, so a mistyped path is found first.
+    for source in filter(None, [*sources, val]):
+        existing(source)
+    if model.lower().endswith(".keras"):
+        check_keras_file(model)
     require_keras("training")
     from keras_textdet.training.fine_tuning import FineTuning
 
@@ -81,11 +88,11 @@ def train(
 def _check(sources: list[Path], val: Path | None, out: Path, unit: Unit | None) -> None:
     from keras_textdet.sampling.preview import sample_sheet
 
-    sets = [datasets.read_dataset(source, unit) for source in filter(None, [*sources, val])]
+    training, validation = read_given(sources, val, unit)
     problems = 0
-    for findings in map(datasets.check, sets):
+    for findings in map(datasets.check, training + validation):
         print(findings.summary, *findings.problems, sep="\n")
         problems += len(findings.problems)
     out.mkdir(parents=True, exist_ok=True)
-    write_picture(out / SAMPLE_SHEET, sample_sheet(sets[: len(sources)]))
+    write_picture(out / SAMPLE_SHEET, sample_sheet(training))
     print(f"Problems: {problems}. Augmented samples are drawn in {out / SAMPLE_SHEET}")

@@ -33,6 +33,8 @@ def open_source(
             f"{model}: cannot be exported to {to}; give a zoo name ({', '.join(zoo.CARDS)}), "
             f"{'an fp32 .onnx export, ' * through_onnx}or a .keras file"
         )
+    elif model not in zoo.CARDS:
+        zoo.check_keras_file(model)
     if through_onnx:
         require(purpose, "onnx", "keras", "tensorflow", "tf2onnx")
     require(purpose, "train", "keras", "tensorflow")

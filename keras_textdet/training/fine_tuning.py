@@ -3,7 +3,6 @@
 import hashlib
 import logging
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from statistics import fmean
@@ -13,11 +12,12 @@ import keras
 from keras_textdet import replicas
 from keras_textdet.arrays import Pixels
 from keras_textdet.contract import Unit
-from keras_textdet.datasets import Dataset, read_dataset
-from keras_textdet.datasets.labels import VALIDATION_INTERVAL, Photo, Region
+from keras_textdet.datasets import Dataset
+from keras_textdet.datasets.labels import Photo, Region
 from keras_textdet.datasets.photo_cache import PhotoCache
+from keras_textdet.datasets.splits import read_splits
 from keras_textdet.detector import Detector
-from keras_textdet.errors import LabelError, ModelError, PictureError
+from keras_textdet.errors import ModelError, PictureError
 from keras_textdet.evaluation import predict, score
 from keras_textdet.models import TextModel
 from keras_textdet.sampling.curriculum import Curriculum
@@ -30,7 +30,6 @@ from keras_textdet.zoo import CARDS, create_model, load_model
 log = logging.getLogger(__name__)
 LEARNING_RATE = 7e-4
 CROPS_PER_DEVICE = 16
-MOST_HELD_OUT = 100  # from each set; more would only make every validation slower
 
 
 class FineTuning:
@@ -57,7 +56,8 @@ class FineTuning:
         self.start, self._precision = _starting_model(model), precision
         self._shipped = model if model in CARDS and CARDS[model].shipped else None
         self._curriculum = Curriculum(curriculum) if curriculum else None
-        self.training, self.validation = _read(datasets, val, unit or self.start.contract.only_unit)
+        labelled_by = unit or self.start.contract.only_unit
+        self.training, self.validation = read_splits(datasets, val, labelled_by)
         settings = {
             "model": model if model in CARDS else _digest(Path(model).read_bytes()),
             "training data": _fingerprint(self.training),
@@ -127,37 +127,6 @@ def _starting_model(model: str) -> TextModel:
     weights = "imagenet" if CARDS[model].has_imagenet_weights else None
     log.warning("%s has no trained weights, so it starts from %s ones", model, weights or "random")
     return create_model(model, weights)
-
-
-def _read(
-    sources: Sequence[Path], val: Path | None, unit: Unit | None
-) -> tuple[list[Dataset], list[Dataset]]:
-    """The sets to train on, and those to validate on. No photo is in both."""
-    training = [read_dataset(source, unit) for source in sources]
-    if not unit and {photos.unit for photos in training} == {"line"}:
-        unit = "line"  # a few validation photos may have too few transcripts to tell
-    validation = [read_dataset(val, unit)] if val else [_held_out(d) for d in training]
-    unseen = {photo.path.resolve() for photos in validation for photo in photos}
-    training = [
-        replace(d, photos=tuple(p for p in d if p.path.resolve() not in unseen)) for d in training
-    ]
-    if not any(map(_has_text, training)):
-        raise LabelError(f"{sources[0]}: no text to learn from, outside the validation photos")
-    if not any(map(_has_text, validation)):
-        raise LabelError(f"{val}: no text to validate on")
-    return [d for d in training if d], [d for d in validation if _has_text(d)]
-
-
-def _held_out(photos: Dataset) -> Dataset:
-    """Every tenth photo, thinned evenly in a large set; failing those, the first with any text."""
-    thinning = -(-len(photos) // (VALIDATION_INTERVAL * MOST_HELD_OUT))
-    held_out = replace(photos, photos=photos.split()[1].photos[::thinning])
-    singles = (replace(photos, photos=(photo,)) for photo in photos)
-    return held_out if _has_text(held_out) else next(filter(_has_text, singles), held_out)
-
-
-def _has_text(photos: Dataset) -> bool:
-    return any(not region.ignored for photo in photos for region in photo.regions)
 
 
 def _fingerprint(datasets: Sequence[Dataset]) -> str:

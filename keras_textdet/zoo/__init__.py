@@ -42,12 +42,17 @@ def create_model(name: str = DEFAULT_MODEL, weights: str | None = "text") -> "Te
     return model
 
 
-def load_model(path: str | os.PathLike[str]) -> "TextModel":
-    """Opens a `.keras` file, in Keras's safe mode."""
+def check_keras_file(path: str | os.PathLike[str]) -> None:
+    """Raises for the faults that can be found without loading Keras."""
     if not os.path.isfile(path):
         raise ModelError(f"{path}: no such file")
     if not zipfile.is_zipfile(path):
         raise ModelError(f"{path}: cut short, or not a .keras file")
+
+
+def load_model(path: str | os.PathLike[str]) -> "TextModel":
+    """Opens a `.keras` file, in Keras's safe mode."""
+    check_keras_file(path)
     require_keras(f"opening {path}")
     import keras
 
