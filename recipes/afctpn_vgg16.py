@@ -38,6 +38,7 @@ for photos, weight, scale in (
 
 with distribution.scope():
     model = recipe.start_from(args.start, "afctpn_vgg16", args.precision)
+    model.contract = replace(model.contract, mosaic=True)  # an older parent may lack it
     recipe.freeze(model, args.freeze)
     model.compile(recipe.muon(args.learning_rate, head_factor=3))
 
