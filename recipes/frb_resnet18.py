@@ -37,6 +37,7 @@ with distribution.scope():
     if crf == "linear":  # it gains its activations, and keeps its weights
         student, parent = recipe.start_from("random", "frb_resnet18", args.precision), student
         recipe.adopt(student, parent)
+    student.contract = replace(student.contract, mosaic=True)  # an older parent may lack it
     model = Distilling(student, recipe.start_from(args.teacher, "edge", args.precision))
     model.compile(recipe.muon(args.learning_rate))
 
