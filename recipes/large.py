@@ -1,4 +1,4 @@
-"""Trains `large` on photos, receipts, web pictures and synthetic scenes, round a frozen `edge`.
+"""Trains `large` on photos, receipts, web pictures and synthetic scenes, starting from `edge`.
 
 Run the same command again to resume.
 """
@@ -19,6 +19,7 @@ parser = recipe.options(
 mixture.add_options(parser)
 parser.add_argument("--start", default="imagenet", help="imagenet, NAME@ID or a .keras file")
 parser.add_argument("--edge", help="NAME@ID or a .keras file, as the first network and the head")
+parser.add_argument("--thaw", action="store_true", help="train every layer, as a GPU can")
 args = parser.parse_args()
 is_new = args.start in ("imagenet", "random")
 if is_new and not args.edge:
@@ -34,8 +35,9 @@ with distribution.scope():
         recipe.limit_kernels(pair, KERNEL_SIZE)
     if args.edge:
         recipe.adopt(pair, recipe.start_from(args.edge, "edge"))
-    recipe.freeze(pair, f"stem|blocks|decoder|{SECOND}(stem|layer1)")
-    model = AlsoAlone(pair)
+    if not args.thaw:
+        recipe.freeze(pair, f"stem|blocks|decoder|{SECOND}(stem|layer1)")
+    model = pair if args.thaw else AlsoAlone(pair)
     model.compile(recipe.muon(args.learning_rate, head_factor=2))
 
 model.fit(training.dataset(sources, model, **recipe.sampling(args, run)), **run.fit_options())

@@ -28,7 +28,7 @@ WEIGHTS = {
     "total_text": 0.15,
     "close_ups": 0.03,
     "born_digital": 0.03,
-    "td500": 0.04,
+    "td500": 0.07,
     "mtwi": 0.14,
     "sroie": 0.07,
     "scenes": 0.23,

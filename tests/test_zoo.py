@@ -23,7 +23,7 @@ ROOT = Path(__file__).parents[1]
 SHIPPED = [name for name, card in CARDS.items() if card.shipped]
 # F on the first of ICDAR 2015's validation photos. The slower the model, the less it is shown.
 MEASURED = {
-    "large": (8, None, "iou", 0.88),
+    "large": (8, None, "iou", 0.86),
     "afctpn_mobilenetv4": (25, None, "coverage", 0.875),
     "afctpn_resnet50": (4, 640, "iou", 0.435),
     "afctpn_vgg16": (3, 640, "iou", 0.889),

@@ -62,7 +62,7 @@ CARDS = {
         ),
         Card(
             "large",
-            "a second network beside edge's, for servers",
+            "the most accurate, for a server or for labelling a set",
             lambda models, weights: models.paired(
                 models.mobilenetv4(weights, **EDGE_WIDTHS), models.resnet18(weights, stages=3)
             ),
