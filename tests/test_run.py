@@ -114,7 +114,7 @@ def test_another_runs_folder_is_refused(labelled_folder, tmp_path):
 def test_the_command_survives_a_kill_and_writes_a_model(labelled_folder, tmp_path):
     tiny_model().save(tmp_path / "tiny.keras")
     arguments = ["train", labelled_folder, "--model", "tiny.keras", "--out", "run"]
-    arguments += ["--minutes", "0.25"]
+    arguments += ["--minutes", "0.5"]  # it must outlast the first step, which can take 16 seconds
     settings = tmp_path / "run/run.json"
     command = [sys.executable, "-m", "keras_textdet", *arguments]
     with subprocess.Popen(command, cwd=tmp_path) as process:
@@ -129,13 +129,13 @@ def test_the_command_survives_a_kill_and_writes_a_model(labelled_folder, tmp_pat
     for words in ("2 photos to train on", "F before: 0.000", " at step ", "F after: "):
         assert words in result.stdout
     last = json.loads((tmp_path / "run/log.jsonl").read_text().splitlines()[-1])
-    assert last["minutes"] >= 0.25
+    assert last["minutes"] >= 0.5
     assert Detector(tmp_path / "run/model.keras").contract.head == "rbox"
 
     label = labelled_folder / "gt_img_2.txt"
     label.write_text(label.read_text().split("\n", 1)[1])
     with pytest.raises(OutputError, match="a different run, whose training data"):
-        FineTuning([labelled_folder], str(tmp_path / "tiny.keras"), tmp_path / "run", minutes=0.25)
+        FineTuning([labelled_folder], str(tmp_path / "tiny.keras"), tmp_path / "run", minutes=0.5)
 
 
 @pytest.mark.parametrize("lines", [("--unit", "line"), ("--model", "afctpn_mobilenetv4")])
