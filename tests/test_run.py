@@ -4,6 +4,7 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -15,7 +16,7 @@ from tiny import flat_weights, tiny_backbone, tiny_model
 from keras_textdet import Detector, load_model, models, training
 from keras_textdet.datasets import read_dataset
 from keras_textdet.errors import LabelError, ModelError, OutputError, PictureError
-from keras_textdet.training.callbacks import checkpoint
+from keras_textdet.training.callbacks import checkpoint, schedule
 from keras_textdet.training.fine_tuning import FineTuning
 from keras_textdet.training.run import Run
 from keras_textdet.training.run_folder import RunFolder
@@ -35,6 +36,18 @@ def train(photos, out, **budget):
     )
     model.fit(batches, **run.fit_options())
     return model, run
+
+
+def test_a_slow_first_step_is_left_out_of_the_minutes(monkeypatch):
+    budget = schedule.Schedule(minutes=0.9)
+    budget.set_model(tiny_model())
+    clock = SimpleNamespace(monotonic=lambda: 0)
+    monkeypatch.setattr(schedule, "time", clock)
+    budget.on_train_begin()
+    for step, seconds in enumerate((600, 620, 640)):
+        clock.monotonic = lambda seconds=seconds: seconds
+        budget.on_train_batch_end(step)
+    assert (budget.step, budget.minutes_spent) == (3, pytest.approx(40 / 60))
 
 
 def test_a_run_killed_while_saving_ends_where_an_unbroken_one_does(
@@ -114,7 +127,7 @@ def test_another_runs_folder_is_refused(labelled_folder, tmp_path):
 def test_the_command_survives_a_kill_and_writes_a_model(labelled_folder, tmp_path):
     tiny_model().save(tmp_path / "tiny.keras")
     arguments = ["train", labelled_folder, "--model", "tiny.keras", "--out", "run"]
-    arguments += ["--minutes", "0.5"]  # it must outlast the first step, which can take 16 seconds
+    arguments += ["--minutes", "0.25"]
     settings = tmp_path / "run/run.json"
     command = [sys.executable, "-m", "keras_textdet", *arguments]
     with subprocess.Popen(command, cwd=tmp_path) as process:
@@ -129,13 +142,13 @@ def test_the_command_survives_a_kill_and_writes_a_model(labelled_folder, tmp_pat
     for words in ("2 photos to train on", "F before: 0.000", " at step ", "F after: "):
         assert words in result.stdout
     last = json.loads((tmp_path / "run/log.jsonl").read_text().splitlines()[-1])
-    assert last["minutes"] >= 0.5
+    assert last["minutes"] >= 0.25
     assert Detector(tmp_path / "run/model.keras").contract.head == "rbox"
 
     label = labelled_folder / "gt_img_2.txt"
     label.write_text(label.read_text().split("\n", 1)[1])
     with pytest.raises(OutputError, match="a different run, whose training data"):
-        FineTuning([labelled_folder], str(tmp_path / "tiny.keras"), tmp_path / "run", minutes=0.5)
+        FineTuning([labelled_folder], str(tmp_path / "tiny.keras"), tmp_path / "run", minutes=0.25)
 
 
 @pytest.mark.parametrize("lines", [("--unit", "line"), ("--model", "afctpn_mobilenetv4")])

@@ -36,9 +36,10 @@ class ProgressBar(keras.callbacks.Callback):
 
     def on_train_batch_end(self, batch: int, logs: Any = None) -> None:
         done = self.schedule.progress
-        minutes, seconds = divmod(round(60 * self.schedule.minutes_spent * (1 / done - 1)), 60)
-        description = f"Step {self.schedule.step}, loss {logs['loss']:.3f}"
-        left = f"{minutes}:{seconds:02} left"
+        description, left = f"Step {self.schedule.step}, loss {logs['loss']:.3f}", ""
+        if spent := self.schedule.minutes_spent:
+            minutes, seconds = divmod(round(60 * spent * (1 / done - 1)), 60)
+            left = f"{minutes}:{seconds:02} left"
         self._bar.update(self._task, completed=done, description=description, left=left)
 
     def on_epoch_end(self, epoch: int, logs: Any = None) -> None:

@@ -33,6 +33,7 @@ def learning_rate(model: keras.Model) -> float:
 class Schedule(keras.callbacks.Callback):
     """Scales the optimiser's rate by `decay`, and stops when the budget is spent.
 
+    Minutes start after the first step, whose tracing and compiling could use up the warm-up.
     Set `step` and `minutes_spent` to resume.
     """
 
@@ -53,7 +54,8 @@ class Schedule(keras.callbacks.Callback):
     def on_train_begin(self, logs: Any = None) -> None:
         # Read before a checkpoint is restored, which would bring an already decayed rate.
         self._peak_rate = learning_rate(self.model)
-        self._clock, self._share = time.monotonic(), math.nan
+        self._clock: float | None = None
+        self._share = math.nan
         # On JAX each use of `self.model` copies the whole state back, so a step avoids it.
         self._agreed = partial(distribution.agreed, self.model)
 
@@ -63,7 +65,8 @@ class Schedule(keras.callbacks.Callback):
 
     def on_train_batch_end(self, batch: int, logs: Any = None) -> None:
         before, self._clock = self._clock, time.monotonic()
-        self.minutes_spent += self._agreed(self._clock - before) / 60
+        if before is not None:
+            self.minutes_spent += self._agreed(self._clock - before) / 60
         self.step += 1
         if self.progress >= 1:
             self.model.stop_training = True
