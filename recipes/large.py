@@ -35,9 +35,11 @@ with distribution.scope():
         recipe.limit_kernels(pair, KERNEL_SIZE)
     if args.edge:
         recipe.adopt(pair, recipe.start_from(args.edge, "edge"))
-    if not args.thaw:
+    if args.thaw:
+        model = pair
+    else:
         recipe.freeze(pair, f"stem|blocks|decoder|{SECOND}(stem|layer1)")
-    model = pair if args.thaw else AlsoAlone(pair)
+        model = AlsoAlone(pair)
     model.compile(recipe.muon(args.learning_rate, head_factor=2))
 
 model.fit(training.dataset(sources, model, **recipe.sampling(args, run)), **run.fit_options())
