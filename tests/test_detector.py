@@ -63,6 +63,17 @@ def test_a_large_word_replaces_its_pieces_and_spares_small_words():
     assert _combine(looks, 0.5) == Detections([small, word], [1, 1])
 
 
+@pytest.mark.parametrize(("thickness", "lines"), [(60, 2), (30, 3)])
+def test_a_distant_pass_joins_the_line_of_thick_words_only(thickness, lines):
+    words = [rectangle(left, 0, left + 200, thickness) for left in (0, 300)]
+    footnote = rectangle(100, thickness - 15, 180, thickness)
+    close = Detections([*words, footnote], [1, 1, 1], line_ids=[0, 1, 2])
+    distant = Detections(words, [1, 1], line_ids=[0, 0])
+    found = _combine([Pass(1, close), Pass(0.5, distant)], 0.5)
+    np.testing.assert_array_equal(found.quads, close.quads)
+    assert len(found.lines()) == lines
+
+
 def test_a_word_that_fills_twelve_megapixels(detector):
     image, boxes = written((4000, 3000), [("STOP", 150, 600, 1500)])
     assert_same_boxes(detector(image).quads, boxes)

@@ -47,7 +47,7 @@ def find_lines(words: Words, line_ids: Array | None = None) -> Lines:
     if len(words) < 2:
         return [[word] for word in range(len(words))]
     if line_ids is None:
-        line_of = _connected(len(words), _neighbours(words))
+        line_of = connected(len(words), _neighbours(words))
     else:
         line_of = np.unique(line_ids, return_inverse=True)[1]
 
@@ -77,7 +77,7 @@ def _round_the_bend(words: Words, line: list[int]) -> list[int]:
     return [line[place] for place in chain]
 
 
-def _connected(count: int, pairs: Array) -> Array:
+def connected(count: int, pairs: Array) -> Array:
     """For each word, the number of one word that stands for all those linked to it."""
     leaders = list(range(count))
 

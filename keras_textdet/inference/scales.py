@@ -3,6 +3,7 @@
 Most pictures need one pass. Small text earns closer passes, and large text more distant ones.
 """
 
+from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 
@@ -12,6 +13,7 @@ import shapely
 from keras_textdet.arrays import Array, Quads
 from keras_textdet.contract import Runtime
 from keras_textdet.detections import Detections
+from keras_textdet.geometry.lines import connected
 from keras_textdet.geometry.polygons import overlapping_pairs, side_lengths
 from keras_textdet.inference.mosaic import with_closer_details
 from keras_textdet.inference.passes import (
@@ -30,6 +32,7 @@ SMALL_TEXT_AT_FULL_SIZE = 18  # only a small picture is then enlarged, which cos
 TINY_TEXT = 7.5  # nothing is reported much thinner, so twice the scale would not be enough
 LARGE_TEXT = 70
 HINT_OF_LARGE_TEXT = 64
+WIDELY_SPACED_TEXT = 50  # a pass cannot see across the spaces of anything thicker
 FULL_PAGE = 100  # words
 
 SMALLEST_FIRST_SCALE = 0.3  # any smaller, and a scan's text would leave no hint
@@ -37,6 +40,7 @@ MOST_FRAMES_ENLARGED = 4 / 3  # the area to which a small picture may grow
 STEP_CLOSER, LONG_STEP_CLOSER = 2, 3
 STEP_BACK, SHORT_STEP_BACK = 3, 2
 THINNEST_PIECE = 0.3  # of a large word; anything thinner under its box is a word of its own
+SAME_THICKNESS = 0.75  # the least ratio between two passes' boxes of one word
 MOST_PIXELS = 64e6
 
 
@@ -92,11 +96,26 @@ def _combine(passes: list[Pass], threshold: float) -> Detections:
     found = with_page_support(passes[0].found)
     found = found[found.scores >= threshold]
     for closer, seen in pairwise(passes):
-        is_large = seen.thicknesses * closer.scale / seen.scale >= LARGE_TEXT
-        large = seen.found[is_large & (seen.found.scores >= threshold)]
-        if len(large):
+        thicknesses = seen.thicknesses * closer.scale / seen.scale
+        is_sure = seen.found.scores >= threshold
+        if len(large := seen.found[is_sure & (thicknesses >= LARGE_TEXT)]):
             found = merged(found[_covered(found.quads, large.quads) < 0.5], large)
+        found = _with_lines_of(seen.found[is_sure & (thicknesses >= WIDELY_SPACED_TEXT)], found)
     return right_way_up(without_doubles(found))
+
+
+def _with_lines_of(distant: Detections, found: Detections) -> Detections:
+    """Joins the lines whose words a distant pass saw as one line."""
+    if found.line_ids is None or distant.line_ids is None or not (len(found) and len(distant)):
+        return found
+    shapes, distant_shapes = shapely.polygons(found.quads), shapely.polygons(distant.quads)
+    near, far, shared = overlapping_pairs(shapes, distant_shapes)
+    areas = np.minimum(shapely.area(shapes[near]), shapely.area(distant_shapes[far]))
+    ratios = side_lengths(found.quads[near]).min(1) / side_lengths(distant.quads[far]).min(1)
+    is_same = (shared > areas / 2) & (np.minimum(ratios, 1 / ratios) >= SAME_THICKNESS)
+    distant_ids = distant.line_ids + found.line_ids.max() + 1
+    links = np.array([found.line_ids[near], distant_ids[far]])[:, is_same]
+    return replace(found, line_ids=connected(distant_ids.max() + 1, links)[found.line_ids])
 
 
 def _covered(quads: Quads, covers: Quads) -> Array:
